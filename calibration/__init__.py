@@ -1,0 +1,1 @@
+"""Anchors, mappings, reviews, drift and judge state."""

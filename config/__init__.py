@@ -1,0 +1,1 @@
+"""Settings, root URLs, the embedded PostgreSQL and process start-up."""

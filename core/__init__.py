@@ -1,0 +1,1 @@
+"""Errors, hashing, database guards and other shared ground."""

@@ -1,0 +1,1 @@
+"""Release gates, thresholds, verdicts, spot checks and trends."""

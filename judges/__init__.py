@@ -1,0 +1,1 @@
+"""Judge configurations, provider calls and reply parsing."""

@@ -1,0 +1,1 @@
+"""Users' files as typed rows. Nothing here imports Django."""

@@ -1,0 +1,1 @@
+"""Scorers, evaluations, runs and their results."""
