@@ -1,0 +1,47 @@
+"""Fit a mapping to a judge's scores on the anchors."""
+
+from calibration.stats.curves import Curve, Method, Parameters, fit_parameters
+from calibration.stats.drift_thresholds import DriftThresholds, RequestedThresholds, set_thresholds
+from calibration.stats.held_out import predict_held_out
+from calibration.stats.response import Response, fit_response
+from calibration.stats.sample import FEWEST_PARSED, Sample
+from calibration.stats.statistics import Statistics, describe
+from calibration.stats.values import Record
+from core.errors import InvalidError
+
+# Raise this with any change that alters a stored figure.
+ALGORITHM_VERSION = 1
+
+
+class Fit(Record, frozen=True):
+    parameters: Parameters
+    statistics: Statistics
+    drift_thresholds: DriftThresholds
+    response: Response
+    algorithm_version: int = ALGORITHM_VERSION
+
+    @property
+    def curve(self) -> Curve:
+        return self.parameters.curve
+
+    @property
+    def is_flat(self) -> bool:
+        """True for a constant or a reversed judge, whose scores say nothing about quality."""
+        return self.curve.is_flat
+
+
+def fit(sample: Sample, method: Method = "isotonic", requested: RequestedThresholds | None = None) -> Fit:
+    raw, human = sample.scored()
+    if len(raw) < FEWEST_PARSED:
+        raise InvalidError(
+            f"A fit needs at least three successfully parsed observations, and only {len(raw)} of "
+            f"{len(sample.keys):,} parsed."
+        )
+    parameters = fit_parameters(method, raw, human)
+    held_out_scores = predict_held_out(sample)
+    return Fit(
+        parameters=parameters,
+        statistics=describe(sample, held_out_scores),
+        drift_thresholds=set_thresholds(sample, parameters.curve, requested or RequestedThresholds()),
+        response=fit_response(held_out_scores, human),
+    )

@@ -1,0 +1,93 @@
+"""How well the curve predicts anchors that it was not fitted to."""
+
+import math
+import zlib
+
+import numpy as np
+
+from calibration.stats.libraries import pool_violators, t_quantile
+from calibration.stats.sample import Sample
+from calibration.stats.values import (
+    DECIMALS,
+    TAIL_95,
+    TOP_SCORE,
+    Floats,
+    Interval,
+    Record,
+    interval,
+    rounded,
+    variance,
+    z_quantile,
+)
+
+FOLDS = 10
+
+
+class Confusion(Record, frozen=True):
+    """Anchors by the side of the decision boundary that people and the judge put them on."""
+
+    both_pass: int
+    both_fail: int
+    only_judge_passes: int
+    only_people_pass: int
+
+
+class HeldOut(Record, frozen=True):
+    agreement_rate: float
+    agreement_interval: Interval
+    majority_rate: float
+    kappa: float | None
+    kappa_interval: Interval | None
+    mean_absolute_error: float
+    mean_absolute_error_interval: Interval
+    confusion: Confusion
+
+
+def predict_held_out(sample: Sample) -> Floats:
+    """For each parsed anchor, the human-scale score from a curve fitted without that anchor's fold."""
+    raw, human = sample.scored()
+    hashes = np.array([zlib.crc32(key.encode()) for key in sample.keys])[sample.parsed]
+    folds = np.empty(len(raw), dtype=int)
+    folds[np.argsort(hashes, kind="stable")] = np.arange(len(raw)) % FOLDS
+    scores, levels = np.unique(raw, return_inverse=True)
+    predicted = np.empty(len(raw))
+    for fold in range(min(FOLDS, len(raw))):
+        held = folds == fold
+        counts = np.bincount(levels, weights=~held)
+        seen = counts > 0
+        means = np.bincount(levels, weights=human * ~held)[seen] / counts[seen]
+        predicted[held] = np.interp(raw[held], scores[seen], pool_violators(means, counts[seen]))
+    return predicted.round(DECIMALS)
+
+
+def measure_held_out(predicted: Floats, human: Floats, boundary: float) -> HeldOut:
+    count = len(human)
+    both_fail, only_people, only_judge, both_pass = np.bincount(
+        2 * (predicted >= boundary) + (human >= boundary), minlength=4
+    ).tolist()
+    people_pass, judge_pass = (both_pass + only_people) / count, (both_pass + only_judge) / count
+    agreement = (both_pass + both_fail) / count
+    low, high = _wilson_interval(agreement, count)
+    chance = people_pass * judge_pass + (1 - people_pass) * (1 - judge_pass)
+
+    def kappa(rate: float) -> float:
+        return max((rate - chance) / (1 - chance), -1.0)
+
+    errors = np.abs(predicted - human)
+    error, margin = float(errors.mean()), t_quantile(TAIL_95, count - 1) * math.sqrt(variance(errors) / count)
+    return HeldOut(
+        agreement_rate=rounded(agreement),
+        agreement_interval=interval(low, high),
+        majority_rate=rounded(max(people_pass, 1 - people_pass)),
+        kappa=rounded(kappa(agreement)) if chance < 1 else None,
+        kappa_interval=interval(kappa(low), kappa(high)) if chance < 1 else None,
+        mean_absolute_error=rounded(error),
+        mean_absolute_error_interval=interval(max(error - margin, 0), min(error + margin, TOP_SCORE)),
+        confusion=Confusion(both_pass, both_fail, only_judge, only_people),
+    )
+
+
+def _wilson_interval(share: float, count: int) -> Interval:
+    added = z_quantile(TAIL_95) ** 2 / count
+    centre, margin = share + added / 2, math.sqrt(added * (share * (1 - share) + added / 4))
+    return (centre - margin) / (1 + added), (centre + margin) / (1 + added)

@@ -1,0 +1,57 @@
+"""What every stored figure has in common."""
+
+import math
+from statistics import NormalDist
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+Interval = tuple[float, float]
+
+TOP_SCORE = 100.0
+# Far coarser than the error of floating point, so a figure does not depend on how a library orders its sums.
+DECIMALS = 9
+TAIL_95 = 0.025
+
+
+class Record(msgspec.Struct, frozen=True, rename="camel"):
+    """A result that is stored or served as JSON."""
+
+
+class Estimate(Record, frozen=True):
+    """A figure in human points, with its interval."""
+
+    estimate: float
+    low: float
+    high: float
+
+
+def rounded(value: float | np.floating) -> float:
+    # Adding zero turns -0.0 into 0.0, which would otherwise be written differently.
+    return round(float(value), DECIMALS) + 0.0
+
+
+def rounded_or_none(value: float | np.floating) -> float | None:
+    return rounded(value) if math.isfinite(value) else None
+
+
+def interval(low: float, high: float) -> Interval:
+    return rounded(low), rounded(high)
+
+
+def bounded_estimate(estimate: float, low: float, high: float, *, floor: float) -> Estimate:
+    """Cut off at what is possible: a level lies in 0 to 100, a change in -100 to 100."""
+    return Estimate(*(rounded(min(max(value, floor), TOP_SCORE)) for value in (estimate, low, high)))
+
+
+def z_quantile(tail: float) -> float:
+    return -NormalDist().inv_cdf(tail)
+
+
+def variance(values: Floats) -> float:
+    """The sample variance, exactly zero when all values are equal."""
+    return float(np.var(values, ddof=1)) if len(values) > 1 and np.ptp(values) > 0 else 0.0
