@@ -1,0 +1,63 @@
+"""How a judge call ends. Only `ok` has a score."""
+
+from enum import StrEnum
+
+import msgspec
+
+
+class Status(StrEnum):
+    OK = "ok"
+    MALFORMED = "malformed"
+    TIMEOUT = "timeout"
+    ERROR = "error"
+
+
+class Cause(StrEnum):
+    """Why a call has no score."""
+
+    REFUSAL = "refusal"
+    CUT_OFF = "cut_off"
+    EMPTY = "empty"
+    NO_SCORE = "no_score"
+    AMBIGUOUS = "ambiguous"
+    OFF_SCALE = "off_scale"
+
+    TIMEOUT = "timeout"
+
+    CREDENTIALS = "credentials"
+    QUOTA = "quota"
+    RATE_LIMITED = "rate_limited"
+    REJECTED = "rejected"
+    UNAVAILABLE = "unavailable"
+
+    @property
+    def status(self) -> Status:
+        """What the judge said is `malformed`; what kept it from speaking is a `timeout` or an `error`."""
+        if self in {Cause.REFUSAL, Cause.CUT_OFF, Cause.EMPTY, Cause.NO_SCORE, Cause.AMBIGUOUS, Cause.OFF_SCALE}:
+            return Status.MALFORMED
+        return Status.TIMEOUT if self is Cause.TIMEOUT else Status.ERROR
+
+
+ANSWERED = (Status.OK, Status.MALFORMED)
+
+
+class NoScoreError(Exception):
+    def __init__(self, cause: Cause, detail: str) -> None:
+        super().__init__(detail)
+        self.cause = cause
+        self.detail = detail
+
+
+class Outcome(msgspec.Struct, frozen=True, kw_only=True):
+    status: Status
+    score: float | None = None
+    raw_score: float | None = None
+    cause: str = ""
+    detail: str = ""
+    reply: str = ""
+    served_model: str = ""
+    fingerprint: str = ""
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    latency_ms: int = 0
+    attempts: int = 1

@@ -1,0 +1,115 @@
+"""A prompt to a typed outcome: the retries, the wait that a provider asks for, and the reading of the reply."""
+
+import asyncio
+import random
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from judges.outcomes import Cause, NoScoreError, Outcome, Status
+from judges.parsing import ParserSpec, read_score
+from judges.providers.connection import Connection, Endpoint
+from judges.providers.failures import ProviderError
+from judges.providers.wire import Reply, wire_settings
+from readers.scales import Scale
+
+FIRST_BACKOFF_SECONDS = 0.5
+KEPT_REPLY_CHARACTERS = 100_000
+# A judge limited to a few tokens is meant to answer with the score alone, and JSON would be cut off.
+FEWEST_TOKENS_FOR_JSON = 256
+UNFINISHED = {
+    Cause.CUT_OFF: "The reply was cut off at the token limit.",
+    Cause.REFUSAL: "The model refused to judge this case.",
+}
+
+
+class Judge(msgspec.Struct, frozen=True, kw_only=True):
+    endpoint: Endpoint
+    model: str
+    settings: Mapping[str, Any] = {}
+    scale: Scale = Scale()
+    parser: ParserSpec = ParserSpec()
+
+
+class Patience(msgspec.Struct, frozen=True, kw_only=True):
+    attempts: int
+    attempts_when_rate_limited: int
+    attempts_when_timed_out: int
+    longest_wait_seconds: float
+
+    def allows_another(self, attempt: int, failure: ProviderError) -> bool:
+        limits = {Cause.RATE_LIMITED: self.attempts_when_rate_limited, Cause.TIMEOUT: self.attempts_when_timed_out}
+        soon_enough = (failure.retry_after or 0) <= self.longest_wait_seconds
+        return failure.passing and soon_enough and attempt < limits.get(failure.cause, self.attempts)
+
+
+IN_A_JOB = Patience(attempts=5, attempts_when_rate_limited=8, attempts_when_timed_out=2, longest_wait_seconds=600)
+IN_A_REQUEST = Patience(attempts=3, attempts_when_rate_limited=3, attempts_when_timed_out=1, longest_wait_seconds=10)
+
+
+class Caller:
+    """Calls one judge. Calls made through one caller share its connections and any pause that the provider asks for."""
+
+    def __init__(self, judge: Judge, patience: Patience) -> None:
+        self._judge = judge
+        self._patience = patience
+        self._connection = Connection(judge.endpoint)
+        self._settings = {**wire_settings(judge.settings), "model": judge.model}
+        token_limit = self._settings.get("max_completion_tokens") or self._settings.get("max_tokens")
+        terse = judge.parser.kind == "auto" and token_limit and token_limit < FEWEST_TOKENS_FOR_JSON
+        self._schema = None if terse else judge.parser.reply_schema(judge.scale)
+        self._paused_until = 0.0
+
+    async def aclose(self) -> None:
+        await self._connection.close()
+
+    async def call(self, prompt: str) -> Outcome:
+        attempt = 0
+        while True:
+            while (pause := self._paused_until - time.monotonic()) > 0:
+                await asyncio.sleep(pause)
+            attempt, started, schema = attempt + 1, time.monotonic(), self._schema
+            try:
+                reply = await self._connection.ask(prompt, self._settings, schema)
+            except ProviderError as failure:
+                if schema and failure.refuses_schema:
+                    self._schema = None
+                elif self._patience.allows_another(attempt, failure):
+                    await self._back_off(attempt, failure)
+                else:
+                    return self._outcome(Reply(), failure, attempt, started)
+            else:
+                return self._outcome(reply, self._read(reply), attempt, started)
+
+    async def _back_off(self, attempt: int, failure: ProviderError) -> None:
+        if failure.retry_after:
+            self._paused_until = max(self._paused_until, time.monotonic() + failure.retry_after)
+        else:
+            await asyncio.sleep(FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1) * random.uniform(0.75, 1))
+
+    def _read(self, reply: Reply) -> float | NoScoreError:
+        if reply.unfinished:
+            return NoScoreError(
+                reply.unfinished, UNFINISHED.get(reply.unfinished, "The model did not finish its reply.")
+            )
+        try:
+            return read_score(reply.text, self._judge.parser, self._judge.scale)
+        except NoScoreError as error:
+            return error
+
+    def _outcome(self, reply: Reply, score: float | NoScoreError, attempts: int, started: float) -> Outcome:
+        storable = self._connection.storable
+        evidence: dict[str, Any] = {
+            "reply": storable(reply.text, KEPT_REPLY_CHARACTERS),
+            "served_model": storable(reply.served_model, 200),
+            "fingerprint": storable(reply.fingerprint, 200),
+            "input_tokens": reply.input_tokens,
+            "output_tokens": reply.output_tokens,
+            "latency_ms": round((time.monotonic() - started) * 1000),
+            "attempts": attempts,
+        }
+        if isinstance(score, NoScoreError):
+            return Outcome(status=score.cause.status, cause=score.cause, detail=storable(score.detail, 500), **evidence)
+        return Outcome(status=Status.OK, score=score, raw_score=self._judge.scale.to_raw(score), **evidence)

@@ -1,0 +1,11 @@
+import pytest
+
+from tests.support.provider import KEY, KEY_ENV, StubProvider
+
+
+@pytest.fixture
+def stub(monkeypatch):
+    monkeypatch.setenv(KEY_ENV, KEY)
+    monkeypatch.setattr("judges.providers.caller.FIRST_BACKOFF_SECONDS", 0.0001)
+    with StubProvider() as stub:
+        yield stub
