@@ -1,0 +1,1 @@
+"""The building blocks of every page: components, forms, tables and charts."""

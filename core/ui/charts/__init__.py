@@ -1,0 +1,19 @@
+"""Charts as server-rendered SVG. Each takes plain values and returns HTML with a table for screen readers."""
+
+from core.ui.charts.chain import ChainLink, evidence_chain
+from core.ui.charts.curves import AnchorDot, Curve, curve_chart
+from core.ui.charts.limits import Reading, band_chart, interval_chart
+from core.ui.charts.trends import TrendPoint, trend_chart
+
+__all__ = [
+    "AnchorDot",
+    "ChainLink",
+    "Curve",
+    "Reading",
+    "TrendPoint",
+    "band_chart",
+    "curve_chart",
+    "evidence_chain",
+    "interval_chart",
+    "trend_chart",
+]
