@@ -1,9 +1,27 @@
 import logging
+from urllib.parse import quote
+
+from django.http import HttpRequest
 
 from core import request_id
 
 
-class RequestIdFilter(logging.Filter):
+class RequestFilter(logging.Filter):
+    """Gives every line the id of the request that caused it."""
+
     def filter(self, record: logging.LogRecord) -> bool:
-        record.request_id = request_id.current.get(None) or "-"
+        record.request_id = getattr(record, "request_id", None) or request_id.current.get(None) or "-"
+        request = getattr(record, "request", None)
+        if record.name == "django.request" and isinstance(request, HttpRequest):
+            record.msg, record.args = "%s %s failed", (request.method, loggable_path(request))
         return True
+
+
+def loggable_path(request: HttpRequest) -> str:
+    """The path if it holds nothing but ids. Otherwise its pattern, because sign-in links carry a secret in theirs."""
+    match = request.resolver_match
+    if match is None:
+        return quote(request.path) if request.path.startswith(("/api/", "/static/")) else "(no route)"
+    if any(isinstance(part, str) for part in (*match.args, *match.captured_kwargs.values())):
+        return f"/{match.route}"
+    return quote(request.path)

@@ -1,6 +1,7 @@
 """Where the database is. An address is a libpq connection string; working one out connects to nothing."""
 
 import os
+from dataclasses import dataclass
 from typing import Any
 
 import psycopg
@@ -9,6 +10,13 @@ from psycopg.conninfo import conninfo_to_dict
 from config.database.embedded import SERVING_ROLE, EmbeddedPostgres
 from config.errors import OperatorError
 from config.home import home_folder
+
+
+@dataclass(frozen=True, repr=False)
+class Addresses:
+    owner: str
+    """Owns the tables. Only migrations, backups and restores use it, because an owner can switch the guards off."""
+    serving: str
 
 
 def embedded_postgres() -> EmbeddedPostgres:
@@ -39,9 +47,9 @@ def serving_address() -> str:
 
 
 def django_database(address: str) -> dict[str, Any]:
-    options = {"connect_timeout": 5, **conninfo_to_dict(address)}
+    options = {"application_name": "anchorgate", "connect_timeout": 5, **conninfo_to_dict(address)}
     return {
-        "ENGINE": "django.db.backends.postgresql",
+        "ENGINE": "config.database.backend",
         "NAME": options.pop("dbname"),
         **{part.upper(): options.pop(part, "") for part in ("user", "password", "host", "port")},
         "OPTIONS": options,

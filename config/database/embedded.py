@@ -78,14 +78,12 @@ class EmbeddedPostgres:
     @contextmanager
     def running(self) -> Iterator[None]:
         make_private(self.folder).chmod(0o700)
-        user = os.getpid()
         try:
             with holding(self._users, fcntl.LOCK_SH):
                 self.ensure_running()
                 yield
         finally:
-            if os.getpid() == user:  # A forked child unwinds through here too.
-                self._stop_if_unused()
+            self._stop_if_unused()
 
     def ensure_running(self) -> None:
         with holding(self._turn):
@@ -140,10 +138,7 @@ class EmbeddedPostgres:
     def _wait_until_ready(self) -> bool:
         """False if the server ends instead, as what is left of a killed one does."""
         address = self.conninfo(SUPERUSER, "postgres").encode()
-        for _ in self._while_alive("does not answer"):
-            if pq.PGconn.ping(address) == pq.Ping.OK:
-                return True
-        return False
+        return any(pq.PGconn.ping(address) == pq.Ping.OK for _ in self._while_alive("does not answer"))
 
     def _stop_if_unused(self) -> None:
         with holding(self._turn):

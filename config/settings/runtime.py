@@ -34,22 +34,24 @@ WEB_PROCESSES = env.int("ANCHORGATE_WEB_PROCESSES", default=2)
 WEB_THREADS = env.int("ANCHORGATE_WEB_THREADS", default=8)
 
 DATABASES = {"default": django_database(serving_address())}
-DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
 DATABASES["default"]["OPTIONS"]["pool"] = {
     "min_size": 1,
     "max_size": env.int("ANCHORGATE_DATABASE_POOL_SIZE", default=WEB_THREADS + 8),
     "timeout": 5,
+    # Left to itself the pool backs off for minutes, and would be slow to notice that the database is back.
+    "reconnect_timeout": 2,
 }
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "filters": {"request_id": {"()": "config.logs.RequestIdFilter"}},
+    "filters": {"request_id": {"()": "config.logs.RequestFilter"}},
     "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s [%(request_id)s] %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "filters": ["request_id"], "formatter": "line"}},
     "root": {"handlers": ["stderr"], "level": env.str("ANCHORGATE_LOG_LEVEL", default="INFO").upper()},
     "loggers": {
         "django": {"handlers": [], "level": "INFO"},
+        "django.request": {"level": "ERROR"},  # The access log has a line for each refusal already.
         # Below WARNING these libraries log addresses, headers and job arguments, any of which may hold a secret.
         **{name: {"level": "WARNING"} for name in ("anthropic", "openai", "procrastinate", "psycopg")},
         **{name: {"level": "WARNING"} for name in ("httpcore", "httpcore2", "httpx", "httpx2", "urllib3")},

@@ -13,4 +13,4 @@ from config.settings.runtime import DATABASES
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 
 # tests.support.database fills in the address. Without a pool, a test may race as many threads as it likes.
-DATABASES["default"] |= {"HOST": "/no-database-was-asked-for", "OPTIONS": {}, "CONN_HEALTH_CHECKS": False}
+DATABASES["default"] |= {"HOST": "/no-database-was-asked-for", "OPTIONS": {}}

@@ -1,0 +1,27 @@
+"""What every command that needs Django does first."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import django
+
+from config.database.access import open_database
+from config.database.addresses import Addresses
+from config.database.schema import connected_to, migrate_if_needed
+
+
+def load_django() -> None:
+    # Not setdefault: the shell may be set up for some other Django project.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    django.setup()
+
+
+@contextmanager
+def ready_database() -> Iterator[Addresses]:
+    """The database, running and migrated, with Django connected to it as the serving role."""
+    load_django()
+    with open_database() as addresses:
+        migrate_if_needed(addresses)
+        with connected_to(addresses.serving, pooled=True):
+            yield addresses
