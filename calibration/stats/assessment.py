@@ -57,7 +57,7 @@ def assess(
     """A finding is None where its limit is, and `regression` also without a baseline."""
     pairs = pair(run, baseline) if baseline else None
     cases = count_cases(run, pairs)
-    level = estimate_level(run.fit, summarize_run(run.fit.curve, run.raw))
+    level = estimate_level(run.fit, summarize_run(run.fit, run.raw))
     change = estimate_change(run.fit, pairs.run, baseline.fit, pairs.baseline) if pairs and baseline else None
     expected = run.fit.response.human_variance
     if labels:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from calibration.stats.curves import Curve, to_human
+from calibration.stats.curves import to_human
 from calibration.stats.fit import Fit
 from calibration.stats.values import Floats, Record, rounded, variance
 
@@ -52,11 +52,11 @@ class Pairs:
     added: Floats
 
 
-def summarize_run(curve: Curve, raw: Floats) -> RunSummary:
+def summarize_run(fit: Fit, raw: Floats) -> RunSummary:
     raw = raw[~np.isnan(raw)]
     if not len(raw):
         return RunSummary(0, 0.0, 0.0, 0.0, 0.0)
-    mapped = to_human(curve, raw)
+    mapped = to_human(fit.curve, raw)
     return RunSummary(len(raw), *map(rounded, (mapped.mean(), variance(mapped), raw.mean(), variance(raw))))
 
 
