@@ -1,12 +1,7 @@
-"""How forms look, and how a service's refusal gets back into the form that caused it."""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""How forms look, and the forms that every kind of decision shares."""
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
-
-from core.errors import ConflictError, InvalidError, TooLargeError
 
 
 class FormRenderer(TemplatesSetting):
@@ -22,12 +17,3 @@ class RationaleForm(forms.Form):
 
 class ReviewForm(RationaleForm):
     decision = forms.ChoiceField(choices=[("approved", "Approve"), ("rejected", "Reject")])
-
-
-@contextmanager
-def refusals_on(form: forms.BaseForm) -> Iterator[None]:
-    """Turns a refusal that the person can act on into an error of the form, so that what they typed is kept."""
-    try:
-        yield
-    except (InvalidError, ConflictError, TooLargeError) as refusal:
-        form.add_error(None, refusal.message)
