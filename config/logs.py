@@ -10,7 +10,7 @@ class RequestFilter(logging.Filter):
     """Gives every line the id of the request that caused it."""
 
     def filter(self, record: logging.LogRecord) -> bool:
-        record.request_id = getattr(record, "request_id", None) or request_id.current.get(None) or "-"
+        record.request_id = request_id.current.get()
         request = getattr(record, "request", None)
         if record.name == "django.request" and isinstance(request, HttpRequest):
             record.msg, record.args = "%s %s failed", (request.method, loggable_path(request))

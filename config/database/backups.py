@@ -23,7 +23,7 @@ EMPTY_THE_DATABASE = b"DROP SCHEMA public CASCADE; CREATE SCHEMA public;\n"
 
 def has_tables(address: str) -> bool:
     with psycopg.connect(address) as connection:
-        return bool(connection.execute("SELECT FROM pg_tables WHERE schemaname = current_schema()").rowcount)
+        return bool(connection.execute("SELECT FROM pg_tables WHERE schemaname = 'public'").rowcount)
 
 
 def back_up(address: str, path: Path) -> None:

@@ -17,26 +17,33 @@ SET_UP_LOCK = int.from_bytes(b"anchorgt")
 
 
 def outside_addresses(url: str) -> Addresses:
-    with connect(url, "DATABASE_URL") as connection:
+    with _connect(url, "DATABASE_URL") as connection:
         if owner := outside_address("DATABASE_OWNER_URL"):
-            connect(owner, "DATABASE_OWNER_URL").close()
+            _connect(owner, "DATABASE_OWNER_URL").close()
             return Addresses(owner=owner, serving=url)
         return Addresses(owner=url, serving=_serving_address(connection, url) or url)
 
 
-def connect(address: str, variable: str) -> psycopg.Connection[Any]:
+def _connect(address: str, variable: str) -> psycopg.Connection[Any]:
     try:
         connection = psycopg.connect(address, autocommit=True, connect_timeout=10)
     except psycopg.Error as error:
         raise OperatorError(f"Cannot connect to the database in {variable}: {error}") from None
-    version, encoding = connection.info.server_version // 10_000, connection.info.parameter_status("server_encoding")
-    if version < OLDEST_VERSION:
+    if objection := _objection_to(connection):
         connection.close()
-        raise OperatorError(f"{variable} names PostgreSQL {version}. Anchorgate needs {OLDEST_VERSION} or newer.")
-    if encoding != "UTF8":
-        connection.close()
-        raise OperatorError(f"The database in {variable} is encoded in {encoding}. Create it with ENCODING 'UTF8'.")
+        raise OperatorError(f"The database in {variable} {objection}")
     return connection
+
+
+def _objection_to(connection: psycopg.Connection[Any]) -> str | None:
+    if (version := connection.info.server_version // 10_000) < OLDEST_VERSION:
+        return f"runs on PostgreSQL {version}. Anchorgate needs {OLDEST_VERSION} or newer."
+    if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+        return f"is encoded in {encoding}. Create it with ENCODING 'UTF8'."
+    [(schema,)] = connection.execute("SELECT current_schema()")
+    if schema not in ("public", None):  # The guards look for their tables there.
+        return f"would put tables in the schema {schema}. Give Anchorgate a database of its own, with schema public."
+    return None
 
 
 def wait_for_turn(connection: psycopg.Connection[Any]) -> None:

@@ -20,9 +20,9 @@ logger = logging.getLogger(__name__)
 
 GRANTS = """
     GRANT TEMPORARY ON DATABASE {database} TO {role};
-    GRANT USAGE ON SCHEMA {schema} TO {role};
-    GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA {schema} TO {role};
-    GRANT USAGE ON ALL SEQUENCES IN SCHEMA {schema} TO {role};
+    GRANT USAGE ON SCHEMA public TO {role};
+    GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO {role};
+    GRANT USAGE ON ALL SEQUENCES IN SCHEMA public TO {role};
     REVOKE INSERT, UPDATE, DELETE ON django_migrations FROM {role};
 """
 
@@ -102,9 +102,7 @@ def _owns_tables(session: psycopg.Connection[Any]) -> bool:
 def _grant(owner: psycopg.Connection[Any], role: str) -> None:
     if role == owner.info.user:
         return
-    [(schema,)] = owner.execute("SELECT current_schema()")
-    names = {"database": owner.info.dbname, "schema": schema, "role": role}
-    owner.execute(sql.SQL(GRANTS).format(**{key: sql.Identifier(name) for key, name in names.items()}))
+    owner.execute(sql.SQL(GRANTS).format(database=sql.Identifier(owner.info.dbname), role=sql.Identifier(role)))
 
 
 # Permissions and grants follow the last migration, so "nothing pending" does not show that a start got that far.

@@ -37,7 +37,7 @@ DATABASES = {"default": django_database(serving_address())}
 DATABASES["default"]["OPTIONS"]["pool"] = {
     "min_size": 1,
     "max_size": env.int("ANCHORGATE_DATABASE_POOL_SIZE", default=WEB_THREADS + 8),
-    "timeout": 5,
+    "timeout": 3,
     # Left to itself the pool backs off for minutes, and would be slow to notice that the database is back.
     "reconnect_timeout": 2,
 }

@@ -42,9 +42,9 @@ END $$
 
 @contextmanager
 def throw_away_folder():
-    """A folder that is removed even if pytest is killed. So is any PostgreSQL that still runs in it."""
+    """A folder that is removed even if pytest is killed. Any server with a pid file in it is stopped."""
     folder = tempfile.mkdtemp(prefix="anchorgate-test-")
-    script = 'read -r _; find "$0" -name postmaster.pid -exec head -n 1 {} \\; | xargs kill -QUIT; rm -rf "$0"'
+    script = 'read -r _; find "$0" -name "*.pid" -exec head -n 1 {} \\; | xargs kill -QUIT; rm -rf "$0"'
     with subprocess.Popen(
         ["sh", "-c", script, folder], stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
     ):
