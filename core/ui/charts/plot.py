@@ -77,7 +77,7 @@ class Plot:
     def dot(self, point: Point, style: str, tip: str, *, radius: float = 4.5, url: str = "") -> None:
         markup = '<circle cx="{}%" cy="{}%" r="{}" class="dot {}"><title>{}</title></circle>'
         circle = format_html(markup, *self._at(point), round(radius, 1), style, tip)
-        self._shapes.append(format_html('<a href="{}" tabindex="-1">{}</a>', url, circle) if url else circle)
+        self._shapes.append(format_html('<a href="{}" aria-label="{}">{}</a>', url, tip, circle) if url else circle)
 
     def text(
         self, point: Point, text: str, *, dx: int = 0, dy: int = 0, align: str = "middle", style: str = ""
