@@ -1,6 +1,6 @@
 import typer
 
-from cli import server
+from cli import client, server
 
 app = typer.Typer(
     help="A calibration control plane for LLM judges.",
@@ -9,6 +9,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(server.app)
+app.add_typer(client.app)
 
 
 def main() -> None:

@@ -1,1 +1,1 @@
-"""Users' files as typed rows. Nothing here imports Django."""
+"""Users' files to typed rows, and back. Start at `reading.read`; `anchors` and `results` shape what it returns."""

@@ -1,6 +1,7 @@
 """A declared score scale, and the one conversion from it to 0 to 100."""
 
 import math
+import re
 
 import msgspec
 
@@ -43,6 +44,34 @@ class Scale(msgspec.Struct, rename="camel", forbid_unknown_fields=True, frozen=T
     def to_raw(self, score: float | str) -> float:
         """The score on 0 to 100, where higher is better. A value off the scale is refused, never clamped."""
         value = self.value_of(score)
+        if (self.min, self.max, self.higher_is_better) == (0, 100, True):
+            return float(value)
         distance = value - self.min if self.higher_is_better else self.max - value
         # Rounding makes 0.07 on 0 to 1 the same number as a raw 7, so that both hash alike.
         return round(distance / (self.max - self.min) * 100, 10)
+
+
+RAW = Scale()
+UNIT = Scale(0, 1)
+PASS_FAIL = Scale(0, 1, labels={"pass": 1, "fail": 0})
+
+_NUMBER = r"-?\d{1,15}(?:\.\d{1,15})?"
+_RANGE = re.compile(rf"({_NUMBER}) ?(?:-|\N{{EN DASH}}|to|\.\.) ?({_NUMBER})(,? lower is better)?")
+_LABEL = re.compile(rf"([^=]+)= ?({_NUMBER}) ?")
+
+
+def parse_scale(text: str) -> Scale:
+    """A scale as people write it: `1-5`, `5-1` (lower is better), `pass-fail` or `bad=0,fair=1,good=2`."""
+    written = " ".join(text.casefold().split())
+    if written in ("pass-fail", "pass/fail"):
+        return PASS_FAIL
+    if match := _RANGE.fullmatch(written):
+        worst, best = float(match[1]), float(match[2])
+        return Scale(min(worst, best), max(worst, best), higher_is_better=worst < best and not match[3])
+    pairs = [_LABEL.fullmatch(part) for part in written.split(",")]
+    labels = {pair[1].strip(): float(pair[2]) for pair in pairs if pair}
+    if len(labels) == len(pairs):
+        return Scale(min(labels.values()), max(labels.values()), labels=labels)
+    raise ValueError(
+        f"'{text[:40]}' is not a scale: write 1-5, 0-100, 5-1 (lower is better), pass-fail or bad=0,fair=1,good=2"
+    )

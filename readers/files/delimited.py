@@ -1,0 +1,52 @@
+"""CSV, with any usual separator, and TSV."""
+
+import csv
+import io
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from readers.errors import Problem, ReadError
+from readers.files.grid import HEADER_WITHIN, filled_rows, from_grid, header_rank
+from readers.table import MAX_BYTES, Table
+
+SEPARATORS = ",;\t|"
+SAMPLE_BYTES = 64 * 1024
+
+csv.field_size_limit(MAX_BYTES)
+
+
+def open_delimited(text: bytes, named: Collection[str]) -> Table:
+    sample = text[:SAMPLE_BYTES].decode(errors="ignore").encode()
+    headers = {separator: _likely_header(sample, separator, named) for separator in SEPARATORS}
+    separator = max(SEPARATORS, key=lambda separator: _rank(headers[separator], named))
+    # Spaces that open a cell are its own (code is indented), unless the header shows them to be padding.
+    padded = any(name.startswith(" ") for name in headers[separator][1:])
+    return from_grid("tsv" if separator == "\t" else "csv", _rows(text, separator, padded=padded), named)
+
+
+def _rank(header: list[str], named: Collection[str]) -> tuple[bool, tuple[int, int]]:
+    rank = header_rank(header, named)
+    # Under the wrong separator the whole line is one name, which may well end in `score`.
+    return len(header) > 1 and rank[0] > 0, (rank[0] * (len(header) > 1), rank[1])
+
+
+def _likely_header(sample: bytes, separator: str, named: Collection[str]) -> list[str]:
+    best: list[str] = []
+    with suppress(ReadError):
+        for _, row in islice(filled_rows(_rows(sample, separator, strict=False)), HEADER_WITHIN):
+            best = max(best, list(row), key=lambda header: _rank(header, named))
+    return best
+
+
+def _rows(text: bytes, separator: str, *, padded: bool = False, strict: bool = True) -> Iterator[list[str]]:
+    # Line ends inside cells become \n too, so that a checkout on Windows has the same content hash.
+    lines = io.TextIOWrapper(io.BytesIO(text), encoding="utf-8")
+    count = 0
+    try:
+        for row in csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=strict):
+            count += 1
+            yield row
+    except csv.Error as error:
+        cause = f"a quoted cell is not closed properly ({error}); a quote inside a quoted cell is written twice"
+        raise ReadError(Problem(cause, f"row {count + 1}")) from error

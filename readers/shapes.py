@@ -1,0 +1,55 @@
+"""What the API takes. `msgspec.json.encode` and `msgspec.to_builtins` give its field names."""
+
+from typing import Any
+
+import msgspec
+
+
+class Shape(msgspec.Struct, rename="camel", omit_defaults=True):
+    pass
+
+
+class Rating(Shape):
+    rater: str
+    score: float
+
+
+class Anchor(Shape):
+    """Scores are on 0 to 100. With no `human_score`, the server takes the mean of the ratings."""
+
+    anchor_key: str
+    input: Any
+    output: str | None = None
+    expected_output: Any = None
+    reference_answer: Any = None
+    human_score: float | None = None
+    ratings: list[Rating] = []
+    severity_label: str | None = None
+    failure_mode: str | None = None
+    source_type: str = "manual"
+    source_resource_id: str | None = None
+    metadata: dict[str, Any] = {}
+
+
+class Observation(Shape, gc=False):
+    """One of: `score` on the judge's declared scale, `raw_score` on 0 to 100, or a failed `status`."""
+
+    anchor_key: str
+    score: float | None = None
+    raw_score: float | None = None
+    status: str | None = None
+
+
+class Result(Shape, gc=False):
+    """As an observation, for a case of a run."""
+
+    case_key: str
+    score: float | None = None
+    raw_score: float | None = None
+    status: str | None = None
+
+
+class Case(Shape):
+    case_key: str
+    input: Any
+    output: str
