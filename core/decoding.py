@@ -1,0 +1,116 @@
+"""Request bodies and form data to typed structs, with errors that name the field and the row."""
+
+import json
+import re
+from functools import cache
+from typing import Any, TypeVar
+
+import msgspec
+
+from core.errors import InvalidError
+from core.structs import MAX_DEPTH, Path, find_unstorable
+
+T = TypeVar("T")
+
+ROW_KEYS = ("anchorKey", "caseKey")
+# A value may be 32 deep wherever it stands, and none stands deeper than this in a request.
+ENVELOPE_DEPTH = 5
+LOCATED = re.compile(r"(?P<problem>.*?)(?: - at `(?:key` in `)?\$(?P<path>[^`]*)`)?", re.DOTALL)
+PLAIN_WORDS = {
+    "Object missing required field": "missing required field",
+    "Object contains unknown field": "unknown field",
+    "Invalid enum value": "unknown value",
+    "`str` matching regex '\\\\S'": "text that is not blank",
+    "`array` of length": "a list of length",
+    "`str` of length": "text of length",
+    "`float`": "a number",
+    "`int`": "an integer",
+    "`str`": "text",
+    "`bool`": "true or false",
+    "`array`": "a list",
+    "`object`": "an object",
+    "Expected": "expected",
+}
+
+
+def decode_json(body: bytes, into: type[T]) -> T:
+    if b"\\u0000" in body:
+        _refuse_unreadable(body)
+    try:
+        return _decoder(into).decode(body)
+    except msgspec.ValidationError as error:
+        raise _located(error, msgspec.Raw(body)) from None
+    except RecursionError:
+        raise InvalidError(f"The body is nested more than {MAX_DEPTH} deep.") from None
+    except ValueError as error:
+        _refuse_unreadable(body)
+        raise InvalidError(f"The body is not valid JSON: {error}.") from None
+
+
+def convert(data: Any, into: type[T], *, strict: bool = True) -> T:
+    """Plain values with the API's field names, checked exactly as a request body would be."""
+    _refuse_unstorable(data)
+    try:
+        return msgspec.convert(data, into, strict=strict)
+    except msgspec.ValidationError as error:
+        raise _located(error, data) from None
+
+
+@cache
+def _decoder(into: type[T]) -> msgspec.json.Decoder[T]:
+    return msgspec.json.Decoder(into)
+
+
+def _refuse_unreadable(body: bytes) -> None:
+    """The standard parser accepts NaN and lone surrogates, so it can tell where they stand."""
+    try:
+        document = json.loads(body)
+    except RecursionError:
+        raise InvalidError(f"The body is nested more than {MAX_DEPTH} deep.") from None
+    except ValueError as error:
+        raise InvalidError(f"The body is not valid JSON: {error}.") from None
+    _refuse_unstorable(document)
+
+
+def _refuse_unstorable(document: Any) -> None:
+    if found := find_unstorable(document, depth=MAX_DEPTH + ENVELOPE_DEPTH):
+        raise _refusal(*found, document)
+
+
+def _located(error: msgspec.ValidationError, document: Any) -> InvalidError:
+    match = LOCATED.fullmatch(str(error))
+    assert match
+    path = tuple(name or int(index) for name, index in re.findall(r"\.(\w+)|\[(\d+)\]", match["path"] or ""))
+    problem = match["problem"][:300]
+    for jargon, plain in PLAIN_WORDS.items():
+        problem = problem.replace(jargon, plain)
+    return _refusal(path, problem, document)
+
+
+def _refusal(path: Path, problem: str, document: Any) -> InvalidError:
+    field = "".join(f"[{step}]" if isinstance(step, int) else f".{step[:80]}" for step in path[:8]).lstrip(".")
+    row = _row_key(path, document)
+    where = (field or "The request") + "".join(f" ({name} '{key}')" for name, key in row.items())
+    return InvalidError(f"{where}: {problem}.", field=field, **row)
+
+
+def _row_key(path: Path, node: Any) -> dict[str, str]:
+    """The key of the anchor or case that the path leads through."""
+    try:
+        for step in path:
+            node = _opened(node, list if isinstance(step, int) else dict)[step]
+            row = _opened(node, dict) if isinstance(step, int) else None
+            for name in ROW_KEYS if isinstance(row, dict) else ():
+                if row and name in row:
+                    return {name: str(_opened(row[name], str))[:200].encode(errors="replace").decode()}
+    except (ValueError, LookupError, TypeError, RecursionError):
+        pass
+    return {}
+
+
+def _opened(node: Any, shape: type) -> Any:
+    """One level of a body that is still bytes, so that naming a row never decodes all the others."""
+    if not isinstance(node, msgspec.Raw):
+        return node
+    shapes: dict[type, Any] = {dict: dict[str, msgspec.Raw] | list[msgspec.Raw], list: list[msgspec.Raw], str: str}
+    return msgspec.json.decode(node, type=shapes[shape])

@@ -1,0 +1,10 @@
+"""Named locks that last until the transaction ends."""
+
+from django.db import connection
+
+
+def lock(name: str, *, shared: bool = False) -> None:
+    assert connection.in_atomic_block, "a lock outside a transaction is released at once"
+    function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {function}(hashtextextended(%s, 0))", [name])

@@ -1,0 +1,3 @@
+from core.models.answers import FirstAnswer
+
+__all__ = ["FirstAnswer"]

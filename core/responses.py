@@ -1,0 +1,84 @@
+"""JSON answers, and one way to show a refusal: the envelope for the API, a page for people."""
+
+import logging
+from typing import Any
+
+import msgspec
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.template import loader
+from django.utils.deprecation import MiddlewareMixin
+
+from core import request_id
+from core.errors import AnchorgateError, ForbiddenError, InvalidError, NotFoundError, UnavailableError
+from core.structs import Record
+
+logger = logging.getLogger(__name__)
+
+TITLES = {400: "That request was refused", 409: "That is no longer possible", 413: "That is too large"}
+
+
+class ErrorBody(Record):
+    code: str
+    message: str
+    details: dict[str, Any]
+    request_id: str
+
+
+class ErrorEnvelope(Record):
+    error: ErrorBody
+
+
+def json_response(body: Any, status: int = 200) -> HttpResponse:
+    return HttpResponse(msgspec.json.encode(body), content_type="application/json", status=status)
+
+
+def error_response(request: HttpRequest, error: AnchorgateError) -> HttpResponse:
+    if not request.path.startswith("/api/"):
+        return _error_page(request, error)
+    body = ErrorBody(code=error.code, message=error.message, details=error.details, request_id=request_id.current.get())
+    response = json_response(ErrorEnvelope(error=body), error.status)
+    if error.status == 401:
+        response["WWW-Authenticate"] = "Bearer"
+    if error.status == 503:
+        response["Retry-After"] = "2"
+    return response
+
+
+def _error_page(request: HttpRequest, error: AnchorgateError) -> HttpResponse:
+    templates = [f"{error.status}.html", "error.html"]
+    context = {
+        "status": error.status,
+        "title": TITLES.get(error.status, "That did not work"),
+        "message": error.message,
+        "request_id": request_id.current.get(),
+    }
+    if error.status >= 500:
+        # Without the request no context processor runs, so this page needs no database.
+        return HttpResponse(loader.render_to_string(templates, context), status=error.status)
+    return render(request, templates, context, status=error.status)
+
+
+class RefusalMiddleware(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if isinstance(exception, OperationalError | InterfaceError):
+            logger.error("The database did not answer: %s", exception)
+            exception = UnavailableError("The database is not available. Try again in a moment.")
+        return error_response(request, exception) if isinstance(exception, AnchorgateError) else None
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_response(request, InvalidError("The request is malformed, too large, or for a host not served here."))
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_response(request, ForbiddenError("You do not have permission to do this."))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_response(request, NotFoundError("There is nothing at this address."))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return error_response(request, AnchorgateError("The server failed. Its log has the cause under this request id."))

@@ -1,0 +1,59 @@
+"""Base classes and field types for what crosses the API. Nothing here imports Django."""
+
+import math
+import re
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+MAX_DEPTH = 32
+MAX_EXACT_INTEGER = 2**53 - 1
+UNSTORABLE_TEXT = re.compile("[\x00\ud800-\udfff]")
+
+Name = Annotated[str, Meta(min_length=1, max_length=200, pattern=r"\S")]
+Key = Annotated[str, Meta(min_length=1, max_length=500)]
+Percent = Annotated[float, Meta(ge=0, le=100)]
+IntegerId = Annotated[int, Meta(ge=1, le=MAX_EXACT_INTEGER)]
+Rationale = Annotated[str, Meta(max_length=10_000)]
+
+Path = tuple[str | int, ...]
+
+
+class Input(msgspec.Struct, rename="camel", forbid_unknown_fields=True, kw_only=True):
+    """What a caller sends. A misspelt field is an error."""
+
+
+class Record(msgspec.Struct, rename="camel", kw_only=True):
+    """What is stored or answered."""
+
+
+def find_unstorable(value: Any, *, depth: int = MAX_DEPTH) -> tuple[Path, str] | None:
+    """The first part of a JSON value that could not be stored or hashed, and why."""
+    if not isinstance(value, dict | list):
+        problem = _scalar_problem(value)
+        return ((), problem) if problem else None
+    if depth == 0:
+        return (), f"is nested more than {MAX_DEPTH} deep"
+    for step, child in value.items() if isinstance(value, dict) else enumerate(value):
+        if problem := _scalar_problem(step):
+            return (), f"has a key that {problem}"
+        if found := find_unstorable(child, depth=depth - 1):
+            return (step, *found[0]), found[1]
+    return None
+
+
+def ensure_storable(field: str, value: Any) -> None:
+    """Call this in `__post_init__` for each field that takes any JSON value. Decoding has checked plain text."""
+    if not isinstance(value, str) and (found := find_unstorable(value)):
+        raise ValueError(f"{field} {found[1]}")
+
+
+def _scalar_problem(value: Any) -> str | None:
+    if isinstance(value, str) and (match := UNSTORABLE_TEXT.search(value)):
+        return "holds a NUL character" if match[0] == "\x00" else "holds a lone surrogate, which is not Unicode text"
+    if isinstance(value, float) and not math.isfinite(value):
+        return "is not a finite number"
+    if isinstance(value, int) and abs(value) > MAX_EXACT_INTEGER:
+        return "holds an integer too large for JSON to carry exactly: send it as text"
+    return None
