@@ -1,0 +1,18 @@
+from django.db import models
+
+from organizations.models.tenancy import UuidEvidence
+
+
+class Activity(UuidEvidence):
+    """One line of the organization's log. `kind` is `subject.verb`, such as `drift.blocked`."""
+
+    kind = models.CharField(max_length=50)
+    summary = models.TextField()
+    path = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        verbose_name_plural = "activity"
+        indexes = [models.Index(name="activity_by_kind", fields=["organization", "kind", "-created_at"])]
+
+    def __str__(self) -> str:
+        return self.summary

@@ -1,0 +1,51 @@
+"""From a person or an API key to what they may do now."""
+
+import hashlib
+from uuid import UUID
+
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db.models import OuterRef, Subquery
+
+from organizations.actors import Actor
+from organizations.models import ApiKey, Membership, ScopeGrant, User
+from organizations.scopes import Role, Scope
+
+
+def actor_for(user: User, organization_id: UUID | str | None = None) -> Actor | None:
+    """The person in that organization, or in their first. Being a superuser counts for nothing."""
+    memberships = Membership.objects.filter(user=user, is_active=True, user__is_active=True)
+    if organization_id:
+        memberships = memberships.filter(organization_id=organization_id)
+    membership = (
+        memberships.select_related("organization").annotate(granted=_granted("user")).order_by("created_at").first()
+    )
+    if membership is None:
+        return None
+    return Actor(user, membership.organization, frozenset(membership.granted), membership.role == Role.ADMIN)
+
+
+def actor_for_key(secret: str) -> tuple[Actor, ApiKey] | None:
+    """A key may do what both its scopes and its owner may do now."""
+    role = Membership.objects.filter(user=OuterRef("created_by"), organization=OuterRef("organization"), is_active=True)
+    key = (
+        ApiKey.objects.filter(key_hash=hash_key(secret))
+        .select_related("organization", "created_by")
+        .annotate(granted=_granted("created_by"), role=Subquery(role.values("role")))
+        .first()
+    )
+    if key is None or not key.is_usable or key.role is None or not key.created_by.is_active:
+        return None
+    scopes = frozenset(key.scopes) & frozenset(key.granted)
+    return Actor(
+        key.created_by, key.organization, scopes, key.role == Role.ADMIN and Scope.SCORER_PUBLISH in scopes
+    ), key
+
+
+def hash_key(secret: str) -> str:
+    """Keys are long and random, so a fast hash protects them as well as a slow one."""
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def _granted(user_field: str) -> ArraySubquery:
+    grants = ScopeGrant.objects.filter(user=OuterRef(user_field), content_object=OuterRef("organization"))
+    return ArraySubquery(grants.values("permission__codename"))

@@ -1,0 +1,43 @@
+"""API keys: made, shown once, and noted as used."""
+
+import secrets
+from collections.abc import Collection
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from core.errors import InvalidError
+from organizations.actors import Actor
+from organizations.models import ApiKey
+from organizations.scopes import Scope
+from organizations.selectors.actors import hash_key
+from organizations.services.activity import record_activity
+
+USE_NOTED_EVERY = timedelta(minutes=5)
+
+
+@transaction.atomic
+def create_api_key(
+    *, actor: Actor, name: str, scopes: Collection[Scope], expires_at: datetime | None = None
+) -> tuple[ApiKey, str]:
+    """The key's record, and the only copy of its secret. A scope that the owner lacks has no effect until granted."""
+    if not scopes:
+        raise InvalidError("A key needs at least one scope.")
+    secret = f"ag_{secrets.token_urlsafe(32)}"
+    key = ApiKey.objects.create(
+        **actor.stamp,
+        name=name,
+        prefix=secret[:9],
+        key_hash=hash_key(secret),
+        scopes=sorted(set(scopes)),
+        expires_at=expires_at,
+    )
+    record_activity(actor=actor, kind="key.created", summary=f"Created the API key {key}")
+    return key, secret
+
+
+def note_use(key: ApiKey) -> None:
+    now = timezone.now()
+    if key.last_used_at is None or now - key.last_used_at > USE_NOTED_EVERY:
+        ApiKey.objects.filter(pk=key.pk).update(last_used_at=now)
