@@ -1,0 +1,66 @@
+from uuid import UUID
+
+from calibration.api.records import DriftEventRecord, present_drift_event
+from calibration.inputs import NewDriftCheck, NewDriftResolution
+from calibration.models import DriftResolution
+from calibration.selectors.drift import drift_events, drift_resolutions
+from calibration.selectors.mappings import mappings
+from calibration.services import drift as service
+from core.pagination import Page, PageQuery, paginate
+from organizations.actors import Actor
+from organizations.api.endpoints import endpoint, route
+from organizations.api.records import OwnedRecord, ownership
+from organizations.scopes import Scope
+
+
+class DriftResolutionRecord(OwnedRecord, kw_only=True):
+    id: UUID
+    drift_event_id: UUID
+    rationale: str
+
+
+def _present_resolution(resolution: DriftResolution) -> DriftResolutionRecord:
+    return DriftResolutionRecord(
+        **ownership(resolution),
+        id=resolution.id,
+        drift_event_id=resolution.stable_check_id,
+        rationale=resolution.rationale,
+    )
+
+
+@endpoint(Scope.EVAL_READ)
+def list_drift_checks(actor: Actor, mapping_id: UUID, query: PageQuery) -> Page[DriftEventRecord]:
+    events = drift_events(actor.organization).filter(mapping=mappings(actor.organization).find(mapping_id))
+    return paginate(events, query, present_drift_event, order=["-sequence"])
+
+
+@endpoint(Scope.RUNS_WRITE, status=201)
+def check_drift(actor: Actor, mapping_id: UUID, body: NewDriftCheck) -> DriftEventRecord:
+    """Compares a current observation of every anchor with those that the mapping was fitted to."""
+    return present_drift_event(service.record_drift(actor=actor, mapping_id=mapping_id, check=body))
+
+
+@endpoint(Scope.EVAL_READ)
+def read_drift_check(actor: Actor, event_id: UUID) -> DriftEventRecord:
+    return present_drift_event(drift_events(actor.organization).find(event_id))
+
+
+@endpoint(Scope.EVAL_READ)
+def list_drift_resolutions(actor: Actor, mapping_id: UUID, query: PageQuery) -> Page[DriftResolutionRecord]:
+    mapping = mappings(actor.organization).find(mapping_id)
+    resolutions = drift_resolutions(actor.organization).filter(mapping_hash=mapping.mapping_hash)
+    return paginate(resolutions, query, _present_resolution)
+
+
+@endpoint(Scope.SCORER_PUBLISH, status=201)
+def resolve_drift(actor: Actor, mapping_id: UUID, body: NewDriftResolution) -> DriftResolutionRecord:
+    """For admins. Lifts a block, citing a stable check that was made after it."""
+    return _present_resolution(service.resolve_drift(actor=actor, mapping_id=mapping_id, resolution=body))
+
+
+urlpatterns = [
+    route("api/calibration/mappings/<uuid:mapping_id>/drift", get=list_drift_checks, post=check_drift),
+    route("api/calibration/mappings/<uuid:mapping_id>/drift/resolve", post=resolve_drift),
+    route("api/calibration/mappings/<uuid:mapping_id>/drift/resolutions", get=list_drift_resolutions),
+    route("api/calibration/drift-events/<uuid:event_id>", get=read_drift_check),
+]

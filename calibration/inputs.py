@@ -1,0 +1,60 @@
+"""What callers send to calibration's services."""
+
+from typing import Annotated
+from uuid import UUID
+
+from msgspec import Meta
+
+from calibration.rules.anchors import MOST_ANCHORS, AnchorContent, Label
+from calibration.rules.observations import Observation
+from calibration.stats.curves import Method
+from calibration.stats.drift_thresholds import RequestedThresholds
+from core.structs import Input, IntegerId, Name, Percent, Rationale
+
+MOST_REPEATS = 19
+
+Anchors = Annotated[list[AnchorContent], Meta(max_length=MOST_ANCHORS)]
+Observations = Annotated[list[Observation], Meta(max_length=MOST_ANCHORS)]
+Repeats = Annotated[list[Observations], Meta(max_length=MOST_REPEATS)]
+
+
+class NewAnchorSet(Input):
+    name: Name
+    anchors: Anchors
+    domain: Label = ""
+    rubric_version: Name = "v1"
+    score_scale_version: Name = "v1"
+    decision_boundary: Percent = 50.0
+
+
+class NewAnchorVersion(Input):
+    """Whatever is left out is inherited from the parent."""
+
+    name: Name | None = None
+    anchors: Anchors | None = None
+    domain: Label | None = None
+    rubric_version: Name | None = None
+    score_scale_version: Name | None = None
+    decision_boundary: Percent | None = None
+    parent_version_id: UUID | None = None
+
+
+class NewMapping(Input):
+    mapping_key: Name
+    calibration_set_version_id: UUID
+    judge_config_id: IntegerId
+    observations: Observations
+    method: Method = "isotonic"
+    repeats: Repeats = []
+    drift_thresholds: RequestedThresholds = RequestedThresholds()
+    parent_version_id: UUID | None = None
+
+
+class NewDriftCheck(Input):
+    observations: Observations
+    repeats: Repeats = []
+
+
+class NewDriftResolution(Input):
+    drift_event_id: UUID
+    rationale: Rationale

@@ -1,0 +1,18 @@
+from calibration.models.anchors import Anchor, AnchorReview, AnchorSet, AnchorVersion
+from calibration.models.drift import DriftEvent, DriftResolution
+from calibration.models.fits import CalibrationRun, ScoreMapping
+from calibration.models.mappings import MappingReview, MappingVersion, Retirement
+
+__all__ = [
+    "Anchor",
+    "AnchorReview",
+    "AnchorSet",
+    "AnchorVersion",
+    "CalibrationRun",
+    "DriftEvent",
+    "DriftResolution",
+    "MappingReview",
+    "MappingVersion",
+    "Retirement",
+    "ScoreMapping",
+]

@@ -1,0 +1,1 @@
+"""Calibration's rules as pure functions over plain values. Nothing here imports Django."""

@@ -1,0 +1,25 @@
+"""A drift check: the statistical rule, and what the provider said about the model it served."""
+
+from collections.abc import Collection
+
+import msgspec
+
+from calibration.stats.drift import DriftReason, DriftResult, check_drift
+from calibration.stats.fit import Fit
+from calibration.stats.sample import Sample
+
+
+def judge_drift(
+    baseline: Sample, fit: Fit, current: Sample, *, fitted_models: Collection[str], served_models: Collection[str]
+) -> DriftResult:
+    """A model that did not serve the fit is a warning at least, however well it scores."""
+    result = check_drift(baseline, fit, current)
+    new_models = sorted(set(served_models) - set(fitted_models))
+    if not (fitted_models and new_models):
+        return result
+    message = f"The provider served {', '.join(new_models)}; the mapping was fitted on {', '.join(fitted_models)}."
+    return msgspec.structs.replace(
+        result,
+        status="block" if result.status == "block" else "warning",
+        reasons=(*result.reasons, DriftReason("served_model_changed", message, "warning")),
+    )

@@ -1,0 +1,62 @@
+"""A judge's answers for a version's anchors: as they are sent, and as they are kept."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from calibration.stats.sample import Sample
+from core.errors import InvalidError, name_some
+from core.hashing import content_hash
+from core.structs import Key
+from judges.scores import Failure, ReportedScore
+from readers.scales import Scale
+
+# One list a run, in the anchors' key order. Each entry is a raw score or the way in which the call failed.
+Outcomes = list[list[float | Failure]]
+
+
+class Observation(ReportedScore, kw_only=True, gc=False):
+    anchor_key: Key
+
+
+def align(keys: Sequence[str], runs: Sequence[Sequence[Observation]], scale: Scale) -> Outcomes:
+    """`runs` is a request's observations followed by its repeats. Each must cover every anchor exactly once."""
+    return [
+        _align_run(keys, run, scale, field=f"repeats[{number - 1}]" if number else "observations")
+        for number, run in enumerate(runs)
+    ]
+
+
+def _align_run(keys: Sequence[str], run: Sequence[Observation], scale: Scale, field: str) -> list[float | Failure]:
+    outcomes = {}
+    for row, observation in enumerate(run):
+        try:
+            outcomes[observation.anchor_key] = observation.outcome(scale)
+        except ValueError as error:
+            where, key = f"{field}[{row}]", observation.anchor_key
+            raise InvalidError(f"{where} (anchorKey '{key}'): {error}.", field=where, anchorKey=key) from None
+    if len(run) != len(keys) or outcomes.keys() != set(keys):
+        raise _coverage_error(keys, run, field)
+    return [outcomes[key] for key in keys]
+
+
+def _coverage_error(keys: Sequence[str], run: Sequence[Observation], field: str) -> InvalidError:
+    sent, known = Counter(observation.anchor_key for observation in run), set(keys)
+    faults = {
+        "unknown": [key for key in sent if key not in known],
+        "duplicate": [key for key, count in sent.items() if count > 1],
+        "missing": [key for key in keys if key not in sent],
+    }
+    named = "; ".join(f"{fault} {name_some(found)}" for fault, found in faults.items() if found)
+    details = {fault: found[:100] for fault, found in faults.items() if found}
+    return InvalidError(f"{field}: every anchor needs exactly one observation: {named}.", field=field, **details)
+
+
+def as_sample(keys: Sequence[str], human: Sequence[float], outcomes: Outcomes, decision_boundary: float) -> Sample:
+    runs = np.array([[np.nan if isinstance(entry, str) else entry for entry in run] for run in outcomes], dtype=float)
+    return Sample(keys, np.array(human, dtype=float), runs, decision_boundary)
+
+
+def observation_hash(anchor_content_hash: str, outcomes: Outcomes) -> str:
+    return content_hash({"anchorContentHash": anchor_content_hash, "runs": outcomes})

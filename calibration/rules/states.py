@@ -1,0 +1,68 @@
+"""The states of versions, of drift and of a judge. A judge's state is derived, never declared."""
+
+from enum import StrEnum
+
+from core.structs import Record
+
+
+class Status(StrEnum):
+    DRAFT = "draft"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    SUPERSEDED = "superseded"
+    RETIRED = "retired"
+
+
+EVER_APPROVED = (Status.APPROVED, Status.SUPERSEDED, Status.RETIRED)
+
+
+class DriftState(StrEnum):
+    UNCHECKED = "unchecked"
+    STABLE = "stable"
+    WARNING = "warning"
+    BLOCK = "block"
+
+
+class JudgeState(StrEnum):
+    UNCALIBRATED = "uncalibrated"
+    CALIBRATING = "calibrating"
+    CALIBRATED = "calibrated"
+    DRIFTED = "drifted"
+    RETIRED = "retired"
+
+    @property
+    def next_step(self) -> str:
+        return NEXT_STEPS[self]
+
+
+NEXT_STEPS = {
+    JudgeState.UNCALIBRATED: "Fit a mapping for this judge on approved anchors, with two or more runs.",
+    JudgeState.CALIBRATING: "Have an admin approve a mapping that was fitted on two or more runs of the judge.",
+    JudgeState.CALIBRATED: "Check it for drift regularly. It gates wherever a threshold is approved.",
+    JudgeState.DRIFTED: "Have an admin resolve the block with a later stable check, or approve a new mapping.",
+    JudgeState.RETIRED: "Fit a new mapping and have an admin approve it.",
+}
+
+
+class Standing(Record, frozen=True):
+    """What a once-approved mapping says about its judge."""
+
+    status: Status
+    is_blocked: bool
+    has_repeats: bool
+
+
+def state_under(mapping: Standing) -> JudgeState:
+    """The judge's state for results that were scored under this mapping."""
+    if mapping.status == Status.RETIRED:
+        return JudgeState.RETIRED
+    if mapping.is_blocked:
+        return JudgeState.DRIFTED
+    return JudgeState.CALIBRATED if mapping.has_repeats else JudgeState.CALIBRATING
+
+
+def state_for_key(newest_approved: Standing | None, *, has_draft: bool) -> JudgeState:
+    """The judge's state for new results, from the newest mapping ever approved for this judge and key."""
+    if newest_approved and (newest_approved.status != Status.SUPERSEDED or newest_approved.is_blocked):
+        return state_under(newest_approved)
+    return JudgeState.CALIBRATING if has_draft else JudgeState.UNCALIBRATED

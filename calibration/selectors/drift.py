@@ -1,0 +1,17 @@
+from calibration.models import DriftEvent, DriftResolution, MappingVersion
+from organizations.models import Organization, TenantQuerySet
+
+
+def drift_events(organization: Organization) -> TenantQuerySet[DriftEvent]:
+    """Checks without their observations, which can be large."""
+    return DriftEvent.objects.of(organization).select_related("created_by").defer("outcomes")
+
+
+def drift_resolutions(organization: Organization) -> TenantQuerySet[DriftResolution]:
+    return DriftResolution.objects.of(organization).select_related("created_by")
+
+
+def latest_block(mapping: MappingVersion) -> DriftEvent | None:
+    """The newest blocking check of any version with this mapping's hash, resolved or not."""
+    blocks = DriftEvent.objects.filter(mapping_hash=mapping.mapping_hash, status="block")
+    return blocks.defer("outcomes").order_by("-sequence").first()

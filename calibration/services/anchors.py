@@ -1,0 +1,112 @@
+"""Create and review versions of an anchor set."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+import msgspec
+import numpy as np
+from django.db import transaction
+
+from calibration.inputs import NewAnchorSet, NewAnchorVersion
+from calibration.models import Anchor, AnchorReview, AnchorSet, AnchorVersion
+from calibration.rules.anchors import AnchorContent, hash_anchors, in_key_order
+from calibration.rules.states import Status
+from calibration.selectors.anchors import CONTENT_FIELDS, anchor_contents, anchor_sets, anchor_versions
+from calibration.selectors.sources import unreachable_sources
+from calibration.services.lifecycle import apply_decision, ensure_draft, ensure_parent_is_newest
+from calibration.stats.anchor_evidence import anchor_evidence
+from core.copying import copy_rows
+from core.errors import ConflictError, NotFoundError, name_some
+from core.fields import json_text
+from core.hashing import content_hash
+from core.locks import lock
+from organizations.actors import Actor
+from organizations.reviews import ReviewInput
+from organizations.scopes import Scope
+from organizations.services.activity import record_activity
+from organizations.services.reviews import lock_lifecycle, record_review
+
+INHERITED = ("name", "domain", "rubric_version", "score_scale_version", "decision_boundary")
+
+
+@transaction.atomic
+def create_anchor_set(*, actor: Actor, new: NewAnchorSet) -> AnchorVersion:
+    actor.require(Scope.EVAL_WRITE)
+    anchor_set = AnchorSet.objects.create(**actor.stamp, name=new.name, domain=new.domain)
+    return _write_version(actor, anchor_set, new, parent=None)
+
+
+@transaction.atomic
+def create_anchor_version(*, actor: Actor, set_id: UUID, new: NewAnchorVersion) -> AnchorVersion:
+    actor.require(Scope.EVAL_WRITE)
+    anchor_set = anchor_sets(actor.organization).find(set_id)
+    lock(f"anchor-set:{set_id}")
+    parent = anchor_set.versions.latest("version")
+    ensure_parent_is_newest(anchor_versions(actor.organization), new.parent_version_id, parent)
+    fields = {name: getattr(parent if getattr(new, name) is None else new, name) for name in INHERITED}
+    anchors = list(anchor_contents(parent)) if new.anchors is None else new.anchors
+    return _write_version(actor, anchor_set, NewAnchorSet(anchors=anchors, **fields), parent)
+
+
+@transaction.atomic
+def review_anchor_version(*, actor: Actor, version_id: UUID, review: ReviewInput) -> AnchorVersion:
+    actor.require_reviewer()
+    lock_lifecycle(actor.organization)
+    version = anchor_versions(actor.organization).find(version_id)
+    ensure_draft(version)
+    siblings = AnchorVersion.objects.filter(anchor_set=version.anchor_set_id)
+    if review.approves and (newer := siblings.filter(status=Status.APPROVED, version__gt=version.version).first()):
+        raise ConflictError(f"A newer version, {newer}, has been approved since.")
+    record_review(AnchorReview, actor=actor, subject=version, review=review)
+    apply_decision(version, review.decision, siblings)
+    summary = f"{review.decision.capitalize()} the anchors {version}"
+    record_activity(actor=actor, kind=f"anchors.{review.decision}", summary=summary, path=version.get_absolute_url())
+    return version
+
+
+def _write_version(
+    actor: Actor, anchor_set: AnchorSet, new: NewAnchorSet, parent: AnchorVersion | None
+) -> AnchorVersion:
+    anchors = in_key_order(new.anchors)
+    _ensure_sources_are_ours(actor, anchors)
+    version_hash, anchor_hashes = hash_anchors(anchors)
+    human = np.array([anchor.human_score for anchor in anchors])
+    ratings = [[rating.score for rating in anchor.ratings] for anchor in anchors]
+    version = AnchorVersion.objects.create(
+        **actor.stamp,
+        **{name: getattr(new, name) for name in INHERITED},
+        anchor_set=anchor_set,
+        parent=parent,
+        version=parent.version + 1 if parent else 1,
+        anchor_count=len(anchors),
+        content_hash=version_hash,
+        evidence=anchor_evidence(human, new.decision_boundary, ratings),
+    )
+    copy_rows(
+        Anchor,
+        ("organization", "version", *CONTENT_FIELDS, "content_hash", "input_hash", "expected_output_hash"),
+        (
+            (actor.organization.id, version.id, *_row(anchor, digest))
+            for anchor, digest in zip(anchors, anchor_hashes, strict=True)
+        ),
+    )
+    summary = f"Submitted {len(anchors):,} anchors for review as {version}"
+    record_activity(actor=actor, kind="anchors.submitted", summary=summary, path=version.get_absolute_url())
+    return version
+
+
+def _row(anchor: AnchorContent, digest: str) -> tuple[object, ...]:
+    content = msgspec.structs.asdict(anchor) | {
+        "input": json_text(anchor.input),
+        "ratings": json_text(anchor.ratings or None),
+        "metadata": json_text(anchor.metadata or None),
+    }
+    expected = anchor.reference_answer if anchor.expected_output is None else anchor.expected_output
+    return (*content.values(), digest, content_hash(anchor.input), None if expected is None else content_hash(expected))
+
+
+def _ensure_sources_are_ours(actor: Actor, anchors: Sequence[AnchorContent]) -> None:
+    sources = {str(anchor.source_resource_id) for anchor in anchors if anchor.source_resource_id}
+    if unreachable := unreachable_sources(actor.organization, sources):
+        keys = [anchor.anchor_key for anchor in anchors if anchor.source_resource_id in unreachable]
+        raise NotFoundError(f"The source of {name_some(keys)} is not a record of this organization.")

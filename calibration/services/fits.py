@@ -1,0 +1,99 @@
+"""Fit a draft mapping."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db import transaction
+
+from calibration.inputs import NewMapping
+from calibration.models import AnchorVersion, CalibrationRun, MappingVersion, ScoreMapping
+from calibration.rules.identity import mapping_hash
+from calibration.rules.observations import align, as_sample, observation_hash
+from calibration.rules.states import Status
+from calibration.selectors.anchors import anchor_versions, anchors_of
+from calibration.selectors.mappings import executable_mappings
+from calibration.services.lifecycle import ensure_parent_is_newest
+from calibration.stats.fit import Fit, fit
+from calibration.stats.mapping_evidence import mapping_evidence
+from core.errors import ConflictError
+from judges.selectors.configs import judge_configs
+from organizations.actors import Actor
+from organizations.models import Organization
+from organizations.scopes import Scope
+from organizations.services.activity import record_activity
+from organizations.services.reviews import lock_lifecycle
+
+
+def fit_mapping(*, actor: Actor, new: NewMapping, served_models: Collection[str] = ()) -> MappingVersion:
+    actor.require(Scope.RUNS_WRITE)
+    judge = judge_configs(actor.organization).find(new.judge_config_id)
+    version = approved_anchor_version(actor.organization, new.calibration_set_version_id)
+    columns = anchors_of(version).values_list("anchor_key", "human_score", "severity_label", "failure_mode", "ratings")
+    keys, human, severities, failure_modes, ratings = zip(*columns, strict=True)
+    outcomes = align(keys, [new.observations, *new.repeats], judge.score_scale)
+    sample = as_sample(keys, human, outcomes, version.decision_boundary)
+    fitted = fit(sample, new.method, new.drift_thresholds)
+    run = CalibrationRun(
+        **actor.stamp,
+        anchor_version=version,
+        judge=judge,
+        outcomes=outcomes,
+        observation_hash=observation_hash(version.content_hash, outcomes),
+        served_models=sorted(set(served_models)),
+        evidence=mapping_evidence(
+            sample,
+            fitted,
+            severities=severities,
+            failure_modes=failure_modes,
+            ratings=[[rating.score for rating in given] for given in ratings if given],
+        ),
+    )
+    return executable_mappings(actor.organization).find(_store(actor, new, run, fitted).id)
+
+
+def approved_anchor_version(organization: Organization, version_id: UUID) -> AnchorVersion:
+    version = anchor_versions(organization).find(version_id)
+    if version.status != Status.APPROVED:
+        raise ConflictError(f"Only approved anchors can be fitted, and {version} is {version.status}.")
+    return version
+
+
+@transaction.atomic
+def _store(actor: Actor, new: NewMapping, run: CalibrationRun, fitted: Fit) -> MappingVersion:
+    lock_lifecycle(actor.organization)
+    # Read again: the anchors may have been superseded while the fit was computed.
+    version = approved_anchor_version(actor.organization, run.anchor_version_id)
+    versions = MappingVersion.objects.of(actor.organization)
+    parent = versions.filter(key=new.mapping_key).order_by("-version").first()
+    ensure_parent_is_newest(versions, new.parent_version_id, parent)
+    run.save()
+    function = ScoreMapping.objects.create(
+        **actor.stamp, calibration_run=run, parameters=fitted.parameters, algorithm_version=fitted.algorithm_version
+    )
+    mapping = MappingVersion.objects.create(
+        **actor.stamp,
+        key=new.mapping_key,
+        version=parent.version + 1 if parent else 1,
+        parent=parent,
+        anchor_set_id=version.anchor_set_id,
+        anchor_version=version,
+        judge=run.judge,
+        calibration_run=run,
+        score_mapping=function,
+        method=new.method,
+        score_scale_version=version.score_scale_version,
+        mapping_hash=mapping_hash(
+            fitted,
+            judge_hash=run.judge.config_hash,
+            anchor_set_id=version.anchor_set_id,
+            anchor_hash=version.content_hash,
+            score_scale_version=version.score_scale_version,
+        ),
+        statistics=fitted.statistics,
+        response=fitted.response,
+        drift_thresholds=fitted.drift_thresholds,
+        has_repeats=fitted.statistics.run_to_run_std_dev is not None,
+    )
+    summary = f"Submitted the mapping {mapping} for review"
+    record_activity(actor=actor, kind="mapping.submitted", summary=summary, path=mapping.get_absolute_url())
+    return mapping

@@ -1,0 +1,20 @@
+"""What callers send to register a judge."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from core.structs import Input, Name, ensure_storable
+from readers.scales import Scale
+
+
+class NewJudgeConfig(Input):
+    name: Name
+    prompt_template: Annotated[str, Meta(min_length=1, max_length=200_000)]
+    provider: Name | None = None
+    model: Name | None = None
+    settings: dict[str, Any] = {}
+    score_scale: Scale = Scale()
+
+    def __post_init__(self) -> None:
+        ensure_storable("settings", self.settings)

@@ -1,0 +1,3 @@
+from judges.models.configs import JudgeConfig
+
+__all__ = ["JudgeConfig"]
