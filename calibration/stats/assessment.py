@@ -1,33 +1,24 @@
 """Where a run stands against a threshold's limits. The verdict's outcome follows from this."""
 
-import math
 from enum import StrEnum
 from typing import Literal
 
-import numpy as np
+from calibration.stats.readings import Cause, Reading, judged_change, judged_level, labelled_change, labelled_level
+from calibration.stats.response import Response
+from calibration.stats.runs import CaseCounts, ScoredRun, pair
+from calibration.stats.spot_checks import FEWEST_LABELS, Labels, label_variance, labels_to_settle
+from calibration.stats.values import Estimate, Record
 
-from calibration.stats.curves import to_human
-from calibration.stats.judge_only import estimate_change, estimate_level, follows_people
-from calibration.stats.runs import CaseCounts, ScoredRun, count_cases, pair, summarize_run
-from calibration.stats.spot_checks import FEWEST_LABELS, Labels, estimate_mean
-from calibration.stats.values import TOP_SCORE, Estimate, Record, rounded
+__all__ = ["Assessment", "Cause", "Finding", "Side", "assess"]
+
+# A judge's estimate is too rough to show that a run lies nearer to a limit than this, and so to ask for more labels.
+NEAREST_JUDGED_DISTANCE = 5.0
 
 
 class Side(StrEnum):
     GOOD = "good"
     BAD = "bad"
     UNDECIDED = "undecided"
-
-
-class Cause(StrEnum):
-    """Why a limit is undecided."""
-
-    TOO_FEW_CASES = "too_few_cases"
-    JUDGE_UNINFORMATIVE = "judge_uninformative"
-    CURVE_ABOVE_MINIMUM = "curve_above_minimum"
-    OUTSIDE_ANCHOR_RANGE = "outside_anchor_range"
-    CASES_DROPPED = "cases_dropped"
-    INTERVAL_STRADDLES = "interval_straddles"
 
 
 class Finding(Record, frozen=True):
@@ -55,48 +46,49 @@ def assess(
     labels: Labels | None = None,
 ) -> Assessment:
     """A finding is None where its limit is, and `regression` also without a baseline."""
-    pairs = pair(run, baseline) if baseline else None
-    cases = count_cases(run, pairs)
-    level = estimate_level(run.fit, summarize_run(run.fit, run.raw))
-    change = estimate_change(run.fit, pairs.run, baseline.fit, pairs.baseline) if pairs and baseline else None
-    expected = run.fit.response.human_variance
-    if labels:
-        judged = to_human(run.fit.curve, run.raw[[run.positions[key] for key in labels.keys]])
-        frame = to_human(run.fit.curve, pairs.run if pairs else run.raw[~np.isnan(run.raw)])
-        level = estimate_mean(labels.run, judged, frame, labels.batches, expected, 0)
-        if pairs and baseline and labels.baseline is not None:
-            judged -= to_human(baseline.fit.curve, baseline.raw[[baseline.positions[key] for key in labels.keys]])
-            frame -= to_human(baseline.fit.curve, pairs.baseline)
-            change = estimate_mean(labels.run - labels.baseline, judged, frame, labels.batches, expected, -TOP_SCORE)
-    share = cases.only_in_baseline / max(cases.paired + cases.only_in_baseline, 1)
-
-    def widen(estimate: Estimate | None, floor: float) -> Estimate | None:
-        return estimate and Estimate(
-            estimate.estimate, rounded(estimate.low * (1 - share) + floor * share), estimate.high
-        )
-
-    def find(estimate: Estimate | None, limit: float, blind: Cause | None) -> Finding:
-        if estimate is None:
-            cause = Cause.TOO_FEW_CASES if follows_people(run.fit) else Cause.JUDGE_UNINFORMATIVE
-            return Finding(Side.UNDECIDED, cause, 30)
-        if estimate.high < limit:
-            return Finding(Side.BAD)
-        if estimate.low >= limit and (labels or not blind):
-            return Finding(Side.GOOD)
-        needed = max(FEWEST_LABELS, math.ceil(4 * expected / max(abs(estimate.estimate - limit), 1) ** 2))
-        cause = blind or (Cause.CASES_DROPPED if share else Cause.INTERVAL_STRADDLES)
-        return Finding(Side.UNDECIDED, cause, min(needed, cases.scored))
-
-    level, change = widen(level, 0), widen(change, -TOP_SCORE)
-    curve = run.fit.curve
-    outside = Cause.OUTSIDE_ANCHOR_RANGE if np.mean(run.raw < curve.raw[0]) > 0.2 else None
+    pairs, response = pair(run, baseline), run.fit.response
+    level = labelled_level(run, pairs, labels) if labels else judged_level(run, pairs, minimum)
+    change = regression = None
+    if baseline:
+        if labels and labels.baseline is not None:
+            change = labelled_change(run, baseline, pairs, labels)
+        else:
+            change = judged_change(run, baseline, pairs)
+        if max_regression is not None:
+            regression = _find(change, -max_regression, response, runs=2)
     return Assessment(
-        "spot_check" if labels else "judge",
-        level,
-        change,
-        None
-        if minimum is None
-        else find(level, minimum, Cause.CURVE_ABOVE_MINIMUM if curve.human[0] >= minimum else outside),
-        None if max_regression is None or not baseline else find(change, -max_regression, outside),
-        cases,
+        basis="spot_check" if labels else "judge",
+        level=level.reported,
+        change=change.reported if change else None,
+        minimum=None if minimum is None else _find(level, minimum, response, runs=1),
+        regression=regression,
+        cases=pairs.counts,
     )
+
+
+def _find(reading: Reading, limit: float, response: Response, *, runs: int) -> Finding:
+    estimate, reported = reading.estimate, reading.reported
+    if estimate and reported:
+        if reported.high < limit:
+            return Finding(Side.BAD)
+        if not reading.doubt and reported.low >= limit:
+            return Finding(Side.GOOD)
+        if not reading.doubt and estimate.low >= limit:
+            return Finding(Side.UNDECIDED, Cause.CASES_DROPPED)
+    cause = reading.doubt or Cause.INTERVAL_STRADDLES
+    return Finding(Side.UNDECIDED, cause, _labels_needed(reading, limit, response, runs))
+
+
+def _labels_needed(reading: Reading, limit: float, response: Response, runs: int) -> int | None:
+    estimate, batches, size = reading.estimate, reading.batches, reading.size
+    if sum(batches) == size:
+        return None
+    distance = abs(estimate.estimate - limit) if estimate else 0.0
+    if estimate and sum(batches) >= FEWEST_LABELS:
+        spread = label_variance(estimate, batches, size)
+        # The mean itself is known only to within about a quarter of its interval.
+        distance = max(distance, (estimate.high - estimate.low) / 4)
+    else:
+        spread = runs * response.unexplained_variance
+        distance = max(distance / runs, NEAREST_JUDGED_DISTANCE)
+    return labels_to_settle(distance, spread, response, batches, size)

@@ -20,6 +20,7 @@ FINDINGS = {
     "correlation_drop": "Correlation with people fell by {:.3g}",
     "parse_failure_increase": "The parse-failure rate rose by {:.3g}",
     "mapped_shift": "The better or the worse half of the anchors moved by {:.3g} points on the human scale",
+    "spread_change": "The spread of the raw scores changed by {:.3g} of its size",
 }
 
 
@@ -39,7 +40,7 @@ class DriftResult(Record, frozen=True):
 def check_drift(baseline: Sample, fit: Fit, current: Sample) -> DriftResult:
     if list(baseline.keys) != list(current.keys):
         raise InvalidError("A drift check needs one observation for each anchor that the mapping was fitted to.")
-    metrics = Runs(baseline, np.vstack((baseline.runs[0], current.runs[0])), fit.curve).compare(0, 1)
+    metrics = _measure(baseline, fit, current)
     reasons = _reasons(metrics, fit.drift_thresholds)
     parsed = int(current.parsed.sum())
     if parsed < FEWEST_PARSED:
@@ -48,6 +49,15 @@ def check_drift(baseline: Sample, fit: Fit, current: Sample) -> DriftResult:
     blocks = any(reason.status == "block" for reason in reasons)
     status: DriftStatus = "block" if blocks else "warning" if reasons else "stable"
     return DriftResult(status, metrics, fit.drift_thresholds, tuple(reasons))
+
+
+def _measure(baseline: Sample, fit: Fit, current: Sample) -> DriftMetrics:
+    runs = np.vstack((baseline.runs, current.runs))
+    before, after = range(len(baseline.runs)), range(len(baseline.runs), len(runs))
+    # Scores that the fit has already seen are no change, although they differ from the average of its runs.
+    if all(any(np.array_equal(runs[new], runs[old], equal_nan=True) for old in before) for new in after):
+        before = after
+    return Runs(baseline, runs, fit.curve).compare(before, after)
 
 
 def _reasons(metrics: DriftMetrics, thresholds: DriftThresholds) -> list[DriftReason]:

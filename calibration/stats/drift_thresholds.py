@@ -9,10 +9,11 @@ from msgspec.structs import asdict, astuple
 from calibration.stats.curves import Curve
 from calibration.stats.drift_metrics import Runs
 from calibration.stats.sample import Sample
-from calibration.stats.values import Record, rounded
+from calibration.stats.values import Floats, Record, rounded
 from core.errors import InvalidError
 
-NOISE_MULTIPLE = 1.6
+# Many anchors leave so little noise that the floors decide, so they need few shuffles.
+SHUFFLED_SCORES, FEWEST_SHUFFLES, MOST_SHUFFLES = 50_000, 8, 200
 
 
 class DriftThresholds(Record, frozen=True):
@@ -23,6 +24,12 @@ class DriftThresholds(Record, frozen=True):
     correlation_drop: float = 0.1
     parse_failure_increase: float = 0.05
     mapped_shift: float = 5.0
+    spread_change: float = 0.25
+
+
+# Noise alone takes the mean past its multiple about one time in ten, and each other metric one time in a hundred or
+# less. The mean gets most of the false alarms because a shift is the commonest drift, and moves verdicts the most.
+NOISE_MULTIPLES = DriftThresholds(1.6, 2.6, 2.6, 2.6, 2.6, 2.6)
 
 
 class RequestedThresholds(Record, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -33,26 +40,32 @@ class RequestedThresholds(Record, frozen=True, forbid_unknown_fields=True, omit_
     correlation_drop: float | None = None
     parse_failure_increase: float | None = None
     mapped_shift: float | None = None
+    spread_change: float | None = None
 
 
 def set_thresholds(sample: Sample, curve: Curve, requested: RequestedThresholds) -> DriftThresholds:
     for name, value in msgspec.to_builtins(requested).items():
         if not (math.isfinite(value) and value > 0):
             raise InvalidError(f"The drift threshold '{name}' must be a number above zero.")
-    raised = np.maximum(astuple(DriftThresholds()), NOISE_MULTIPLE * _noise(sample, curve))
+    raised = np.maximum(astuple(DriftThresholds()), _noise(sample, curve) * astuple(NOISE_MULTIPLES))
     chosen = {name: value for name, value in asdict(requested).items() if value is not None}
     return msgspec.structs.replace(DriftThresholds(*map(rounded, raised)), **chosen)
 
 
-def _noise(sample: Sample, curve: Curve) -> np.ndarray:
+def _noise(sample: Sample, curve: Curve) -> Floats:
+    """Each metric's root mean square if nothing changed, between one new run and the average of the fit's runs."""
     run_count, count = sample.runs.shape
-    if run_count < 2:
+    # Sorting each anchor's scores makes the result independent of the order of the repeats.
+    scores = np.sort(sample.runs, axis=0)
+    if np.array_equal(scores[0], scores[-1], equal_nan=True):
         return np.zeros(1)
-    runs = Runs(sample, sample.runs, curve)
+    runs = Runs(sample, scores, curve)
+    # Unlike numpy's newer generators, this one's stream is guaranteed never to change.
     random = np.random.RandomState(0)
     draws = []
-    for _ in range(min(100, max(8, 50_000 // count))):
+    for _ in range(min(max(SHUFFLED_SCORES // count, FEWEST_SHUFFLES), MOST_SHUFFLES)):
         before = random.randint(run_count, size=count)
         after = (before + random.randint(1, run_count, size=count)) % run_count
-        draws.append(astuple(runs.compare(before, after)))
-    return np.sqrt(np.mean(np.nan_to_num(np.array(draws, dtype=float)) ** 2, axis=0))
+        draws.append(astuple(runs.compare([before], [after])))
+    between_two_runs = np.mean(np.nan_to_num(np.array(draws, dtype=float)) ** 2, axis=0)
+    return np.sqrt(between_two_runs * (1 + 1 / run_count) / 2)

@@ -2,7 +2,6 @@
 
 from calibration.stats.curves import Curve, Method, Parameters, fit_parameters
 from calibration.stats.drift_thresholds import DriftThresholds, RequestedThresholds, set_thresholds
-from calibration.stats.held_out import predict_held_out
 from calibration.stats.response import Response, fit_response
 from calibration.stats.sample import FEWEST_PARSED, Sample
 from calibration.stats.statistics import Statistics, describe
@@ -38,10 +37,9 @@ def fit(sample: Sample, method: Method = "isotonic", requested: RequestedThresho
             f"{len(sample.keys):,} parsed."
         )
     parameters = fit_parameters(method, raw, human)
-    held_out_scores = predict_held_out(sample)
     return Fit(
         parameters=parameters,
-        statistics=describe(sample, held_out_scores),
+        statistics=describe(sample),
         drift_thresholds=set_thresholds(sample, parameters.curve, requested or RequestedThresholds()),
-        response=fit_response(held_out_scores, human),
+        response=fit_response(sample),
     )

@@ -1,7 +1,6 @@
 """How well the curve predicts anchors that it was not fitted to."""
 
 import math
-import zlib
 
 import numpy as np
 
@@ -46,7 +45,7 @@ class HeldOut(Record, frozen=True):
 def predict_held_out(sample: Sample) -> Floats:
     """For each parsed anchor, the human-scale score from a curve fitted without that anchor's fold."""
     raw, human = sample.scored()
-    hashes = np.array([zlib.crc32(key.encode()) for key in sample.keys])[sample.parsed]
+    hashes = sample.key_hashes[sample.parsed]
     folds = np.empty(len(raw), dtype=int)
     folds[np.argsort(hashes, kind="stable")] = np.arange(len(raw)) % FOLDS
     scores, levels = np.unique(raw, return_inverse=True)

@@ -1,69 +1,91 @@
-"""Levels and changes in human points, from the judge's scores alone."""
+"""Levels and changes in human points, from the judge's scores alone.
+
+A move in the mean equated score can be read in two ways. At face value, people's mean moved as far. De-attenuated, it
+moved further, by one over the slope, because an imperfect judge sees only a part of any change. Real judges lie between
+the two, so every interval draws on both.
+"""
 
 import math
 
-import numpy as np
-
-from calibration.stats.curves import to_human
 from calibration.stats.fit import Fit
 from calibration.stats.libraries import t_quantile
-from calibration.stats.response import Response
+from calibration.stats.response import Response, offset_variance_between
 from calibration.stats.runs import RunSummary
-from calibration.stats.values import TOP_SCORE, Estimate, Floats, bounded_estimate, rounded, variance, z_quantile
+from calibration.stats.values import (
+    POWER,
+    TAIL_95,
+    TOP_SCORE,
+    Estimate,
+    Floats,
+    Interval,
+    bounded_estimate,
+    rounded,
+    variance,
+    z_quantile,
+)
 
-TAIL = 0.05
-POWER = 0.8
+FEWEST_CASES = 2
+# A level is only ever held against a minimum, so each end of its interval is a one-sided 95% bound.
+LEVEL_TAIL = 0.05
 
 
 def follows_people(fit: Fit) -> bool:
     """Whether the anchors show, beyond chance, that the judge's score rises with the human score."""
     response = fit.response
-    return not fit.is_flat and response.slope > t_quantile(TAIL, response.anchor_count - 2) * response.slope_error
+    # A handful of anchors can fall on a line by luck, which leaves no standard error; shuffling them shows that.
+    beats_shuffling = response.slope * math.sqrt(response.anchor_count - 1) > z_quantile(TAIL_95)
+    return not fit.is_flat and beats_shuffling and response.slope > _slope_margin(response, TAIL_95)
 
 
 def estimate_level(fit: Fit, run: RunSummary) -> Estimate | None:
-    if run.count < 2 or not follows_people(fit):
+    if run.count < FEWEST_CASES or not follows_people(fit):
         return None
-    response = fit.response
-    spread = run.variance / run.count + response.residual_variance / response.anchor_count
-    ratios = _fieller(run.mean - response.score_mean, spread, response, run.count - 1)
-    return bounded_estimate(*(response.human_mean + ratio for ratio in ratios), floor=0)
+    response, level = fit.response, run.equated_mean
+    offset, sampling = level - response.human_mean, run.equated_variance / run.count
+    quantile = t_quantile(LEVEL_TAIL, min(run.count, response.anchor_count) - 1)
+    margin = quantile * math.sqrt(sampling + response.offset_variance)
+    line_margin = quantile * math.sqrt(sampling + response.unexplained_variance / response.anchor_count)
+    low, high = (response.human_mean + end for end in _fieller(offset, line_margin, response, LEVEL_TAIL))
+    # Far from the anchors' mean the readings part, and the interval stretches until it meets the de-attenuated one.
+    return bounded_estimate(level, min(level - margin, high), max(level + margin, low), floor=0)
 
 
 def estimate_change(fit: Fit, raw: Floats, baseline_fit: Fit, baseline_raw: Floats) -> Estimate | None:
+    """`raw` and `baseline_raw` hold the same cases in the same order."""
     count = len(raw)
-    if count < 2 or not (follows_people(fit) and follows_people(baseline_fit)):
+    if count < FEWEST_CASES or not (follows_people(fit) and follows_people(baseline_fit)):
         return None
-    new, old = to_human(fit.curve, raw), to_human(baseline_fit.curve, baseline_raw)
-    if fit.response == baseline_fit.response:
-        moved = new - old
-        ratios = _fieller(float(moved.mean()), variance(moved) / count, fit.response, count - 1)
-        return bounded_estimate(*ratios, floor=-TOP_SCORE)
-    sides, spread = [], 0.0
-    for scores, response in ((new, fit.response), (old, baseline_fit.response)):
-        offsets = (scores - response.score_mean) / response.slope
-        sides.append(response.human_mean + offsets)
-        line = response.residual_variance / response.anchor_count + (offsets.mean() * response.slope_error) ** 2
-        spread += line / response.slope**2
-    moved = sides[0] - sides[1]
-    change, margin = float(moved.mean()), t_quantile(TAIL, count - 1) * math.sqrt(spread + variance(moved) / count)
-    return bounded_estimate(change, change - margin, change + margin, floor=-TOP_SCORE)
+    new, old = fit.response, baseline_fit.response
+    before = old.equate(baseline_raw)
+    differences = new.equate(raw) - before
+    moved, level = float(differences.mean()), float(before.mean())
+    margin = t_quantile(TAIL_95, count - 1) * math.sqrt(
+        variance(differences) / count + offset_variance_between(new, old)
+    )
+    # Two mappings would score even an unchanged release differently, each pulling it toward its own anchors.
+    corrected = moved - (new.expected_score(level) - old.expected_score(level))
+    low, high = _fieller(corrected, margin, new, TAIL_95)
+    return bounded_estimate(
+        corrected / new.slope, min(low, moved - margin), max(high, moved + margin), floor=-TOP_SCORE
+    )
 
 
 def smallest_regression(fit: Fit, cases: int) -> float | None:
-    """The tightest `maxRegression` that an equally good release of this size would pass four times in five."""
-    if cases < 2 or not follows_people(fit):
+    """The tightest `maxRegression` that a release as good as its baseline would pass four times in five."""
+    if cases < FEWEST_CASES or not follows_people(fit):
         return None
-    spread = 2 * fit.response.score_variance / cases
-    low = _fieller(-z_quantile(1 - POWER) * math.sqrt(spread), spread, fit.response, cases - 1)[1]
+    error = math.sqrt(2 * fit.response.unexplained_variance / cases)
+    low, _ = _fieller(-z_quantile(1 - POWER) * error, t_quantile(TAIL_95, cases - 1) * error, fit.response, TAIL_95)
     return rounded(-low) if -low < TOP_SCORE else None
 
 
-def _fieller(moved: float, spread: float, response: Response, freedom: int) -> tuple[float, float, float]:
-    """`moved / slope` and its interval, which allows for the error of both."""
-    slope = response.slope
-    moved_margin = t_quantile(TAIL, freedom) ** 2 * spread
-    slope_margin = (t_quantile(TAIL, response.anchor_count - 2) * response.slope_error) ** 2
-    scale = slope**2 - slope_margin
-    root = np.sqrt(moved**2 * slope_margin + scale * moved_margin)
-    return moved / slope, (moved * slope - root) / scale, (moved * slope + root) / scale
+def _slope_margin(response: Response, tail: float) -> float:
+    return t_quantile(tail, response.anchor_count - 2) * response.slope_error
+
+
+def _fieller(moved: float, margin: float, response: Response, tail: float) -> Interval:
+    """Fieller's interval for `moved / slope`, which allows for the error of both."""
+    slope, slope_margin = response.slope, _slope_margin(response, tail)
+    scale = slope**2 - slope_margin**2
+    root = math.sqrt((moved * slope_margin) ** 2 + scale * margin**2)
+    return (moved * slope - root) / scale, (moved * slope + root) / scale

@@ -8,7 +8,7 @@ import numpy as np
 from calibration.stats.anchor_evidence import FEW_ANCHORS, AnchorEvidence, anchor_evidence
 from calibration.stats.fit import Fit
 from calibration.stats.held_out import Confusion, predict_held_out
-from calibration.stats.judge_only import follows_people, smallest_regression
+from calibration.stats.judge_only import smallest_regression
 from calibration.stats.sample import Sample
 from calibration.stats.values import Flags, Floats, Record, rounded
 
@@ -113,7 +113,7 @@ def _summarize(fit: Fit) -> tuple[bool, str]:
     resolution = smallest_regression(fit, TYPICAL_RUN)
     if fit.is_flat:
         return False, "Not enough to gate on: the judge's scores do not rise with people's."
-    if resolution is None or not follows_people(fit):
+    if resolution is None:
         return False, f"Not enough to gate on: on {count:,} anchors, the judge follows people no better than chance."
     if count < FEW_ANCHORS:
         return False, f"Not enough to gate on: {count} scored anchors are too few to show how the judge errs."

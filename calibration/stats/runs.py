@@ -8,7 +8,8 @@ import numpy as np
 
 from calibration.stats.curves import to_human
 from calibration.stats.fit import Fit
-from calibration.stats.values import Floats, Record, rounded, variance
+from calibration.stats.values import TOP_SCORE, Floats, Integers, Record, known, rounded, variance
+from core.errors import InvalidError
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,9 +20,20 @@ class ScoredRun:
     raw: Floats
     fit: Fit
 
+    def __post_init__(self) -> None:
+        if self.raw.shape != (len(self.keys),) or ((self.raw < 0) | (self.raw > TOP_SCORE)).any():
+            raise InvalidError("Every case of a run needs a raw score from 0 to 100, or a failed call.")
+
     @cached_property
-    def positions(self) -> dict[Hashable, int]:
+    def _positions(self) -> dict[Hashable, int]:
         return dict(zip(self.keys, range(len(self.keys)), strict=True))
+
+    def find(self, keys: Sequence[Hashable]) -> Integers:
+        """Where each of these cases is in the run, or -1."""
+        if len(keys) == len(self.keys) and list(keys) == list(self.keys):
+            return np.arange(len(keys))
+        positions = self._positions
+        return np.array([positions.get(key, -1) for key in keys], dtype=int)
 
 
 class RunSummary(Record, frozen=True):
@@ -29,9 +41,8 @@ class RunSummary(Record, frozen=True):
 
     count: int
     mean: float
-    variance: float
-    raw_mean: float
-    raw_variance: float
+    equated_mean: float
+    equated_variance: float
 
 
 class CaseCounts(Record, frozen=True):
@@ -44,35 +55,36 @@ class CaseCounts(Record, frozen=True):
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """Raw scores of the cases that both runs scored, and the baseline's for the cases that the run left out."""
+    """Raw scores. `run` and `baseline` hold the cases that both scored, in the same order."""
 
     run: Floats
     baseline: Floats
+    # The run's scores that have no partner, and the baseline's for the cases that the run left out.
+    unpaired: Floats
     dropped: Floats
-    added: Floats
+    counts: CaseCounts
 
 
 def summarize_run(fit: Fit, raw: Floats) -> RunSummary:
-    raw = raw[~np.isnan(raw)]
+    """`mean` is the mean human-scale score. Failed calls count for nothing."""
+    raw = known(raw)
     if not len(raw):
-        return RunSummary(0, 0.0, 0.0, 0.0, 0.0)
-    mapped = to_human(fit.curve, raw)
-    return RunSummary(len(raw), *map(rounded, (mapped.mean(), variance(mapped), raw.mean(), variance(raw))))
+        return RunSummary(0, 0.0, 0.0, 0.0)
+    equated = fit.response.equate(raw)
+    return RunSummary(len(raw), *map(rounded, (to_human(fit.curve, raw).mean(), equated.mean(), variance(equated))))
 
 
-def pair(run: ScoredRun, baseline: ScoredRun) -> Pairs:
-    if list(run.keys) == list(baseline.keys):
-        found = np.arange(len(run.keys))
-    else:
-        positions = run.positions
-        found = np.array([positions.get(key, -1) for key in baseline.keys], dtype=int)
+def pair(run: ScoredRun, baseline: ScoredRun | None) -> Pairs:
+    found, old = (run.find(baseline.keys), baseline.raw) if baseline else (np.empty(0, dtype=int), np.empty(0))
     shared = found >= 0
-    new, old = run.raw[found[shared]], baseline.raw[shared]
-    scored = ~np.isnan(new + old)
-    return Pairs(new[scored], old[scored], baseline.raw[~shared], np.delete(run.raw, found[shared]))
-
-
-def count_cases(run: ScoredRun, pairs: Pairs | None) -> CaseCounts:
-    failed = int(np.isnan(run.raw).sum())
-    shared = () if pairs is None else (len(pairs.run), len(pairs.added), len(pairs.dropped))
-    return CaseCounts(len(run.raw) - failed, failed, *shared)
+    both_scored = ~np.isnan(run.raw[found[shared]] + old[shared])
+    paired = found[shared][both_scored]
+    failed, overlap = int(np.isnan(run.raw).sum()), int(shared.sum())
+    only_in_run = len(run.raw) - overlap if baseline else 0
+    return Pairs(
+        run=run.raw[paired],
+        baseline=old[shared][both_scored],
+        unpaired=known(np.delete(run.raw, paired)),
+        dropped=known(old[~shared]),
+        counts=CaseCounts(len(run.raw) - failed, failed, len(paired), only_in_run, len(old) - overlap),
+    )

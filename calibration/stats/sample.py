@@ -1,11 +1,13 @@
 """A judge's scores on a set of anchors."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from calibration.stats.values import TOP_SCORE, Flags, Floats
+from calibration.stats.values import TOP_SCORE, Flags, Floats, Integers
 from core.errors import InvalidError, name_some
 
 FEWEST_PARSED = 3
@@ -39,6 +41,12 @@ class Sample:
     def parsed(self) -> Flags:
         """Which anchors have a score in run 0."""
         return ~np.isnan(self.runs[0])
+
+    @cached_property
+    def key_hashes(self) -> Integers:
+        """A number for each anchor that looks random and is the same wherever the anchor appears."""
+        digests = b"".join([hashlib.blake2s(key.encode(), digest_size=4).digest() for key in self.keys])
+        return np.frombuffer(digests, dtype=">u4").astype(np.intp)
 
     def scored(self) -> tuple[Floats, Floats]:
         """The raw and the human scores of those anchors."""

@@ -16,6 +16,7 @@ TOP_SCORE = 100.0
 # Far coarser than the error of floating point, so a figure does not depend on how a library orders its sums.
 DECIMALS = 9
 TAIL_95 = 0.025
+POWER = 0.8
 
 
 class Record(msgspec.Struct, frozen=True, rename="camel"):
@@ -50,6 +51,11 @@ def bounded_estimate(estimate: float, low: float, high: float, *, floor: float) 
 
 def z_quantile(tail: float) -> float:
     return -NormalDist().inv_cdf(tail)
+
+
+def known(values: Floats) -> Floats:
+    """The scores, without the failed calls."""
+    return values[~np.isnan(values)]
 
 
 def variance(values: Floats) -> float:
