@@ -2,7 +2,6 @@
 
 import json
 import re
-from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -37,7 +36,7 @@ def decode_json(body: bytes, into: type[T]) -> T:
     if b"\\u0000" in body:
         _refuse_unreadable(body)
     try:
-        return _decoder(into).decode(body)
+        return msgspec.json.decode(body, type=into)
     except msgspec.ValidationError as error:
         raise _located(error, msgspec.Raw(body)) from None
     except RecursionError:
@@ -54,11 +53,6 @@ def convert(data: Any, into: type[T], *, strict: bool = True) -> T:
         return msgspec.convert(data, into, strict=strict)
     except msgspec.ValidationError as error:
         raise _located(error, data) from None
-
-
-@cache
-def _decoder(into: type[T]) -> msgspec.json.Decoder[T]:
-    return msgspec.json.Decoder(into)
 
 
 def _refuse_unreadable(body: bytes) -> None:

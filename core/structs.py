@@ -28,6 +28,10 @@ class Record(msgspec.Struct, rename="camel", kw_only=True):
     """What is stored or answered."""
 
 
+class Value(msgspec.Struct, rename="camel", kw_only=True, frozen=True):
+    """A record that a pure rule takes or gives."""
+
+
 def find_unstorable(value: Any, *, depth: int = MAX_DEPTH) -> tuple[Path, str] | None:
     """The first part of a JSON value that could not be stored or hashed, and why."""
     if not isinstance(value, dict | list):

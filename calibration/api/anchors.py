@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Any
 from uuid import UUID
 
 from django.db.models import Prefetch
@@ -53,7 +53,7 @@ def _present_set(anchor_set: AnchorSet, newest: AnchorVersion | None = None) -> 
     )
 
 
-def _sets_with_newest(actor: Actor) -> TenantQuerySet[AnchorSet]:
+def _sets_with_newest(actor: Actor) -> TenantQuerySet[Any]:
     newest = anchor_versions(actor.organization).order_by("-version")[:1]
     return anchor_sets(actor.organization).prefetch_related(Prefetch("versions", newest, to_attr="newest"))
 

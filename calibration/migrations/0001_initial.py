@@ -534,7 +534,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="anchorset",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="anchorset_746ee6_newest"),
+            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_anchorset"),
         ),
         migrations.AddConstraint(
             model_name="anchorset",
@@ -557,7 +557,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="anchorversion",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="anchorversion_e9934a_newest"),
+            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_anchorversion"),
         ),
         migrations.AddConstraint(
             model_name="anchorversion",
@@ -634,7 +634,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="anchorreview",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="anchorreview_a166f6_newest"),
+            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_anchorreview"),
         ),
         migrations.AddConstraint(
             model_name="anchorreview",
@@ -712,7 +712,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="calibrationrun",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="calibrationrun_4c5976_newest"),
+            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_calibrationrun"),
         ),
         migrations.AddConstraint(
             model_name="calibrationrun",
@@ -759,7 +759,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="driftresolution",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="driftresolution_cd1bda_newest"),
+            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_driftresolution"),
         ),
         migrations.AddConstraint(
             model_name="driftresolution",
@@ -817,7 +817,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="mappingreview",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="mappingreview_7095dd_newest"),
+            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_mappingreview"),
         ),
         migrations.AddConstraint(
             model_name="mappingreview",
@@ -882,7 +882,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="driftevent",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="driftevent_c3e9d2_newest"),
+            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_driftevent"),
         ),
         migrations.AddConstraint(
             model_name="driftevent",
@@ -933,7 +933,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="retirement",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="retirement_cf51cb_newest"),
+            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_retirement"),
         ),
         migrations.AddConstraint(
             model_name="retirement",
@@ -980,7 +980,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="scoremapping",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="scoremapping_610cc4_newest"),
+            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_scoremapping"),
         ),
         migrations.AddConstraint(
             model_name="scoremapping",
@@ -1014,7 +1014,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="mappingversion",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="mappingversion_5c36ee_newest"),
+            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_mappingversion"),
         ),
         migrations.AddConstraint(
             model_name="mappingversion",

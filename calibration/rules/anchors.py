@@ -65,6 +65,8 @@ class AnchorContent(Input, omit_defaults=True):
             self.human_score = round(math.fsum(rating.score for rating in self.ratings) / len(self.ratings), 10)
 
     def _settle_source(self) -> None:
+        # msgspec leaves out a default by identity, and text read from a row or a file is another object.
+        self.source_type = "manual" if self.source_type == "manual" else self.source_type
         self.source_resource_id = None if self.source_resource_id in (None, "") else str(self.source_resource_id)
         if self.source_type != "manual" and self.source_resource_id is None:
             raise ValueError(f"the sourceType '{self.source_type}' needs a sourceResourceId")

@@ -5,7 +5,7 @@ from enum import StrEnum
 from uuid import UUID
 
 from calibration.rules.states import DriftState, Status
-from core.structs import Record
+from core.structs import Value
 
 
 class Comparability(StrEnum):
@@ -14,12 +14,12 @@ class Comparability(StrEnum):
     NOT_COMPARABLE = "not_comparable"
 
 
-class Reason(Record, frozen=True):
+class Reason(Value, frozen=True):
     code: str
     message: str
 
 
-class Regime(Record, frozen=True):
+class Regime(Value, frozen=True):
     """What the rule needs to know about one mapping version."""
 
     mapping_version_id: UUID
@@ -36,7 +36,7 @@ class Regime(Record, frozen=True):
     score_scale_version: str
 
 
-class Comparison(Record, frozen=True):
+class Comparison(Value, frozen=True):
     comparability: Comparability
     reasons: tuple[Reason, ...]
     notes: tuple[Reason, ...]

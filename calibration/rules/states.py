@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from core.structs import Record
+from core.structs import Value
 
 
 class Status(StrEnum):
@@ -44,7 +44,7 @@ NEXT_STEPS = {
 }
 
 
-class Standing(Record, frozen=True):
+class Standing(Value, frozen=True):
     """What a once-approved mapping says about its judge."""
 
     status: Status

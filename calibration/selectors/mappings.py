@@ -1,4 +1,4 @@
-from django.db.models import OuterRef, Subquery
+from django.db.models import Expression, OuterRef, Subquery
 from django.db.models.expressions import RawSQL
 
 from calibration.models import DriftEvent, MappingVersion
@@ -24,6 +24,11 @@ NEWEST_APPROVED = RawSQL(
     [],
     output_field=StructField(shape=Standing),
 )
+STATE: dict[str, Expression | Subquery] = {
+    "is_blocked": HasUnresolvedBlock("mapping_hash"),
+    "last_check_status": LAST_CHECK_STATUS,
+    "newest_approved": NEWEST_APPROVED,
+}
 
 
 def mappings(organization: Organization) -> TenantQuerySet[MappingVersion]:
@@ -32,11 +37,7 @@ def mappings(organization: Organization) -> TenantQuerySet[MappingVersion]:
         MappingVersion.objects.of(organization)
         .select_related("anchor_version", "created_by")
         .defer("anchor_version__evidence")
-        .annotate(
-            is_blocked=HasUnresolvedBlock("mapping_hash"),
-            last_check_status=LAST_CHECK_STATUS,
-            newest_approved=NEWEST_APPROVED,
-        )
+        .annotate(**STATE)
     )
 
 

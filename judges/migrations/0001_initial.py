@@ -49,9 +49,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name": "judge configuration",
-                "indexes": [
-                    models.Index(fields=["organization", "-created_at", "-id"], name="judgeconfig_3af510_newest")
-                ],
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_judgeconfig")],
                 "constraints": [
                     core.guards.Refuses(name="judges_judgeconfig_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
                     models.UniqueConstraint(fields=("organization", "id"), name="judges_judgeconfig_tenant_key"),

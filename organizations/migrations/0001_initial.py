@@ -224,7 +224,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="apikey",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="apikey_6a6897_newest"),
+            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_apikey"),
         ),
         migrations.AddConstraint(
             model_name="apikey",
@@ -255,7 +255,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="activity",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="activity_ac27dd_newest"),
+            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_activity"),
         ),
         migrations.AddConstraint(
             model_name="activity",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar, Self, TypeVar
 
 from django.db import models
-from django.db.backends.utils import names_digest, truncate_name
+from django.db.backends.utils import truncate_name
 from django.db.models.signals import class_prepared
 from django.dispatch import receiver
 from django.utils import timezone
@@ -83,7 +83,7 @@ def install_guards(sender: type[models.Model], **kwargs: Any) -> None:
     meta.constraints = [*meta.constraints, *_history_guards(sender)]
     if issubclass(sender, TenantModel):
         meta.constraints += _tenant_keys(sender)
-        newest = f"{sender.__name__.lower()[:16]}_{names_digest(meta.db_table, length=6)}_newest"
+        newest = truncate_name(f"newest_{meta.model_name}", 30)
         meta.indexes = [*meta.indexes, models.Index(name=newest, fields=["organization", "-created_at", "-id"])]
     # Migrations record only the options that a Meta class is known to have set.
     meta.original_attrs.update(constraints=meta.constraints, indexes=meta.indexes)

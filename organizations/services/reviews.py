@@ -25,10 +25,12 @@ def record_review(model: type[R], *, actor: Actor, subject: TenantModel, review:
     own_work = subject.created_by_id == actor.user.id
     if own_work and review.approves and actor.organization.requires_second_reviewer:
         raise ForbiddenError("This organization requires a second person to review: ask another admin to approve it.")
-    return model._default_manager.create(
+    stored = model(
         **actor.stamp,
         subject=subject,
         decision=review.decision,
         rationale=checked_rationale(review.rationale),
         self_reviewed=own_work,
     )
+    stored.save()
+    return stored
