@@ -7,13 +7,16 @@ from core import request_id
 
 
 class RequestFilter(logging.Filter):
-    """Gives every line the id of the request that caused it."""
+    """Gives every line the id of the request that caused it, and rewords two of Django's."""
 
     def filter(self, record: logging.LogRecord) -> bool:
         record.request_id = request_id.current.get()
         request = getattr(record, "request", None)
         if record.name == "django.request" and isinstance(request, HttpRequest):
             record.msg, record.args = "%s %s failed", (request.method, loggable_path(request))
+        if record.name == "django.security.DisallowedHost":
+            record.msg = "Refused the host %r. To serve it, set ANCHORGATE_PUBLIC_URL or ANCHORGATE_ALLOWED_HOSTS."
+            record.args, record.exc_info = (request.META.get("HTTP_HOST") if request else None,), None
         return True
 
 

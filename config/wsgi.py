@@ -10,14 +10,16 @@ from config.logs import loggable_path
 
 access_log = logging.getLogger("anchorgate.access")
 
-QUIET_PATHS = ("/healthz", "/readyz", "/static/")
+PROBES = ("/healthz", "/readyz")
 
 
 class Application(WSGIHandler):
     def get_response(self, request: HttpRequest) -> HttpResponseBase:
+        if request.path in PROBES:  # A load balancer asks by whichever address this machine has today.
+            request.META["HTTP_HOST"] = "localhost"
         started = time.perf_counter()
         response = super().get_response(request)
-        if response.status_code >= 400 or not request.path.startswith(QUIET_PATHS):
+        if response.status_code >= 400 or not request.path.startswith((*PROBES, "/static/")):
             elapsed = (time.perf_counter() - started) * 1000
             access_log.info("%s %s %d %.0f ms", request.method, loggable_path(request), response.status_code, elapsed)
         return response

@@ -13,6 +13,8 @@ class JobWorker(Worker):
         for listener in self.sockets:
             listener.close()
         threading.Thread(target=self._report_alive, daemon=True).start()
+        if self.age > self.cfg.workers:  # A replacement. If it fails at once too, it must not do so in a tight loop.
+            time.sleep(1)
         if self.alive:
             run_worker()
 
