@@ -1,4 +1,5 @@
 from organizations.models.activity import Activity
+from organizations.models.attempts import AttemptCount
 from organizations.models.keys import ApiKey
 from organizations.models.people import Membership, Organization, ScopeGrant, User
 from organizations.models.reviews import Decision, Review
@@ -7,6 +8,7 @@ from organizations.models.tenancy import BulkEvidence, Evidence, TenantModel, Te
 __all__ = [
     "Activity",
     "ApiKey",
+    "AttemptCount",
     "BulkEvidence",
     "Decision",
     "Evidence",
