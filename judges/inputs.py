@@ -5,6 +5,8 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from core.structs import Input, Name, ensure_storable
+from judges.parsing import ParserSpec
+from judges.providers.wire import wire_settings
 from readers.scales import Scale
 
 
@@ -15,6 +17,9 @@ class NewJudgeConfig(Input):
     model: Name | None = None
     settings: dict[str, Any] = {}
     score_scale: Scale = Scale()
+    parser: ParserSpec = ParserSpec()
 
     def __post_init__(self) -> None:
         ensure_storable("settings", self.settings)
+        if "api_key" in wire_settings(self.settings):
+            raise ValueError("settings are stored and shown, so they may not hold a key: the operator registers those")

@@ -4,12 +4,9 @@ from enum import StrEnum
 
 import msgspec
 
+from judges.scores import Status
 
-class Status(StrEnum):
-    OK = "ok"
-    MALFORMED = "malformed"
-    TIMEOUT = "timeout"
-    ERROR = "error"
+ANSWERED = ("ok", "malformed")
 
 
 class Cause(StrEnum):
@@ -34,11 +31,8 @@ class Cause(StrEnum):
     def status(self) -> Status:
         """What the judge said is `malformed`; what kept it from speaking is a `timeout` or an `error`."""
         if self in {Cause.REFUSAL, Cause.CUT_OFF, Cause.EMPTY, Cause.NO_SCORE, Cause.AMBIGUOUS, Cause.OFF_SCALE}:
-            return Status.MALFORMED
-        return Status.TIMEOUT if self is Cause.TIMEOUT else Status.ERROR
-
-
-ANSWERED = (Status.OK, Status.MALFORMED)
+            return "malformed"
+        return "timeout" if self is Cause.TIMEOUT else "error"
 
 
 class NoScoreError(Exception):

@@ -1,12 +1,11 @@
 """The job queue."""
 
+from config.settings.base import INSTALLED_APPS
 from config.settings.environment import env
+
+INSTALLED_APPS += ["procrastinate.contrib.django"]
 
 WORKER_JOBS = env.int("ANCHORGATE_WORKER_JOBS", default=4)
 
-# The modules that define kinds of job, and chores.
-PROCRASTINATE_IMPORT_PATHS = [
-    "calibration.services.jobs",
-    "calibration.services.schedules",
-    "scorers.services.jobs",
-]
+# The modules that define kinds of job.
+PROCRASTINATE_IMPORT_PATHS = ["calibration.services.jobs"]

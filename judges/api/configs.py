@@ -4,6 +4,7 @@ from core.pagination import Page, PageQuery, paginate
 from core.structs import IntegerId
 from judges.inputs import NewJudgeConfig
 from judges.models import JudgeConfig
+from judges.parsing import ParserSpec
 from judges.selectors.configs import judge_configs
 from judges.services import configs as service
 from organizations.actors import Actor
@@ -21,7 +22,9 @@ class JudgeConfigRecord(OwnedRecord, kw_only=True):
     model: str | None
     settings: dict[str, Any]
     score_scale: Scale
+    parser: ParserSpec
     config_hash: str
+    url: str
 
 
 class JudgeConfigQuery(PageQuery, kw_only=True):
@@ -41,7 +44,9 @@ def present_judge_config(config: JudgeConfig) -> JudgeConfigRecord:
         model=config.model or None,
         settings=config.settings,
         score_scale=config.score_scale,
+        parser=config.parser,
         config_hash=config.config_hash,
+        url=config.get_absolute_url(),
     )
 
 

@@ -2,6 +2,7 @@ from django.db import models
 from django.urls import reverse
 
 from core.fields import StructField
+from judges.parsing import ParserSpec
 from organizations.models import Evidence
 from readers.scales import Scale
 
@@ -15,6 +16,7 @@ class JudgeConfig(Evidence):
     model = models.CharField(max_length=200, blank=True)
     settings = StructField()
     score_scale = StructField(shape=Scale)
+    parser = StructField(shape=ParserSpec, default=ParserSpec)
     config_hash = models.CharField(max_length=64)
 
     class Meta:

@@ -23,8 +23,8 @@ ENDING = re.compile(
 NO_ANSWER = re.compile(r"n/a|none|null|nan|unknown", re.IGNORECASE)
 # A score that is denied, wished for or defined is mentioned, not given.
 HEDGE_BEFORE = re.compile(
-    r"(?:(?:\bnot|n't|cannot|never|unable to|\bthan|\bto (?:get|earn|reach|achieve))(?: \w{1,20}){0,3}? (?:an?|the)"
-    r"(?: \w{1,20})?|\bnot|n't|cannot|never|\b(?:if|unless|would have|could have)\b[^.\n]{0,80}) \Z",
+    r"(?:(?:\bnot|n't|cannot|never|unable to|\bthan|\bto (?:get|earn|reach|achieve))(?: (?!and |but |so )\w{1,20}){0,3}?"
+    r" (?:an?|the)(?: \w{1,20})?|\bnot|n't|cannot|never|\b(?:if|unless|would have|could have)\b[^.\n]{0,80}) \Z",
     re.IGNORECASE,
 )
 HEDGE_AFTER = re.compile(r",? (?:if|unless|would|means|requires|is (?:not|for|reserved|given|when))\b", re.IGNORECASE)
@@ -59,7 +59,7 @@ class StatementReader:
             rf"|<(?:{noun})>\s{{0,3}}|(?<![\w\]\[])\[\[(?=[^\[\],\n]{{1,40}}\]\])|\[result\] ?"
         )
         sentences = (
-            rf"\b(?:{noun}) (?:of |(?:(?:for|of) {WORDS})?(?:is|would be) (?:an? )?)"
+            rf"\b(?:{noun}) (?:(?:(?:for|of) {WORDS})?(?:is|would be) (?:an? )?|of )"
             rf"|\b(?:rated|graded|scored|scores) (?:as )?(?:an? )?"
             rf"|\b(?:i|we)(?:'d| would| will)? (?:rate|score|grade|give) (?:{WORDS}(?:as an?|as|an?|at)|it|this) "
         )

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from judges.outcomes import Cause, NoScoreError, Outcome, Status
+from judges.outcomes import Cause, NoScoreError, Outcome
 from judges.parsing import ParserSpec, read_score
 from judges.providers.connection import Connection, Endpoint
 from judges.providers.failures import ProviderError
@@ -112,4 +112,4 @@ class Caller:
         }
         if isinstance(score, NoScoreError):
             return Outcome(status=score.cause.status, cause=score.cause, detail=storable(score.detail, 500), **evidence)
-        return Outcome(status=Status.OK, score=score, raw_score=self._judge.scale.to_raw(score), **evidence)
+        return Outcome(status="ok", score=score, raw_score=self._judge.scale.to_raw(score), **evidence)

@@ -15,6 +15,7 @@ def create_judge_config(*, actor: Actor, new: NewJudgeConfig) -> JudgeConfig:
         "promptTemplate": new.prompt_template,
         "settings": new.settings,
         "scoreScale": new.score_scale,
+        "parser": new.parser,
     }
     return JudgeConfig.objects.create(
         **actor.stamp,
@@ -24,5 +25,6 @@ def create_judge_config(*, actor: Actor, new: NewJudgeConfig) -> JudgeConfig:
         model=new.model or "",
         settings=new.settings,
         score_scale=new.score_scale,
+        parser=new.parser,
         config_hash=content_hash(identity),
     )

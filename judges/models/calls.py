@@ -1,0 +1,62 @@
+from typing import get_args
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+
+from core.fields import StructField
+from judges.models.configs import JudgeConfig
+from judges.models.jobs import Job
+from judges.outcomes import ANSWERED
+from judges.scores import Status
+from organizations.models import Evidence
+
+
+class JudgeCall(Evidence):
+    """What a provider said about one case. A call belongs to a job, or to the single result that it gave."""
+
+    judge_config = models.ForeignKey(JudgeConfig, models.PROTECT, related_name="+", db_index=False)
+    case_key = models.TextField(blank=True)
+
+    job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="calls", db_index=False)
+    position = models.PositiveIntegerField(default=0)
+    round = models.PositiveIntegerField(default=1)
+
+    result_id = models.BigIntegerField(null=True)
+    input = StructField(null=True)
+    output = StructField(null=True)
+
+    status = models.CharField(max_length=10, choices=[(status, status) for status in get_args(Status)])
+    score = models.FloatField(null=True)
+    raw_score = models.FloatField(null=True)
+    cause = models.CharField(max_length=20, blank=True)
+    detail = models.TextField(blank=True)
+    reply = models.TextField(blank=True)
+    served_model = models.TextField(blank=True)
+    fingerprint = models.TextField(blank=True)
+    input_tokens = models.PositiveIntegerField(null=True)
+    output_tokens = models.PositiveIntegerField(null=True)
+    latency_ms = models.PositiveIntegerField()
+    attempts = models.PositiveSmallIntegerField()
+
+    class Meta:
+        indexes = [
+            models.Index(name="single_calls", fields=["organization", "-created_at", "-id"], condition=Q(job=None)),
+            models.Index(
+                name="single_calls_by_judge", fields=["judge_config", "-created_at", "-id"], condition=Q(job=None)
+            ),
+        ]
+        constraints = [
+            models.UniqueConstraint(name="one_call_a_round", fields=["job", "position", "round"]),
+            models.UniqueConstraint(
+                name="one_answer_a_case", fields=["job", "position"], condition=Q(status__in=ANSWERED)
+            ),
+            models.CheckConstraint(
+                name="only_an_ok_call_has_a_score",
+                condition=Q(status="ok", score__isnull=False, raw_score__isnull=False, raw_score__range=(0, 100))
+                | Q(status__in=["malformed", "timeout", "error"], score=None, raw_score=None),
+            ),
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("judge-call", args=[self.id])

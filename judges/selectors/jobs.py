@@ -1,0 +1,26 @@
+from datetime import timedelta
+from typing import TypeVar
+
+import msgspec
+from django.db.models.functions import Now
+from procrastinate.contrib.django.models import ProcrastinateWorker
+
+from judges.models import Job
+from organizations.models import Organization, TenantQuerySet
+
+R = TypeVar("R")
+
+WORKER_DEAD_AFTER = timedelta(seconds=12)
+
+
+def jobs_of(organization: Organization) -> TenantQuerySet[Job]:
+    """Without their requests, which may hold all the cases of a run."""
+    return Job.objects.of(organization).select_related("created_by").defer("request")
+
+
+def request_of(job: Job, shape: type[R]) -> R:
+    return msgspec.json.decode(Job.objects.values_list("request", flat=True).get(id=job.id), type=shape)
+
+
+def worker_is_running() -> bool:
+    return ProcrastinateWorker.objects.filter(last_heartbeat__gt=Now() - WORKER_DEAD_AFTER).exists()

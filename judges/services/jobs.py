@@ -1,0 +1,104 @@
+"""Starting, cancelling and retrying jobs."""
+
+from typing import TypeVar
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
+from procrastinate.contrib.django import app
+from procrastinate.contrib.django.models import ProcrastinateJob
+
+from core.errors import ConflictError
+from judges.models import ACTIVE, Job, JobStatus
+from judges.prompts import render_prompt
+from judges.selectors.calls import standing_calls
+from judges.selectors.jobs import jobs_of
+from judges.selectors.providers import callable_judge
+from judges.services.kinds import KINDS, JobKind, Plan
+from organizations.actors import Actor
+from organizations.models import Organization, User
+from organizations.scopes import Scope
+
+R = TypeVar("R")
+
+QUEUE = "judges"
+TASK = "judges.run_job"
+
+
+def plan_job(*, actor: Actor, kind: JobKind[R], request: R) -> Plan:
+    """What the job would do, or the reason why it cannot start."""
+    actor.require(Scope.RUNS_WRITE)
+    plan = kind.plan(actor, request)
+    for sitting in {(sitting.judge.id, id(sitting.cases)): sitting for sitting in plan.sittings}.values():
+        callable_judge(sitting.judge)
+        for case in sitting.cases:
+            render_prompt(sitting.judge.prompt_template, case)
+    return plan
+
+
+@transaction.atomic
+def start_job(*, actor: Actor, kind: JobKind[R], request: R) -> Job:
+    plan = plan_job(actor=actor, kind=kind, request=request)
+    job = Job(
+        **actor.stamp,
+        kind=kind.name,
+        title=plan.title,
+        subject_id=str(plan.subject_id),
+        request=request,
+        total=plan.total,
+    )
+    job.task_id = _enqueue(job)
+    job.save(force_insert=True)
+    return job
+
+
+@transaction.atomic
+def cancel_job(*, actor: Actor, job_id: UUID) -> Job:
+    job = _lock_job(actor, job_id)
+    if not job.is_active:
+        raise ConflictError(f"This job cannot be cancelled: it has ended as {job.status}.")
+    job.status, job.finished_at = JobStatus.CANCELLED, timezone.now()
+    job.save(update_fields=["status", "finished_at"])
+    return job
+
+
+@transaction.atomic
+def retry_job(*, actor: Actor, job_id: UUID) -> Job:
+    """Makes only the calls that have no answer yet. A reply without a score is an answer, and is not asked again."""
+    job = _lock_job(actor, job_id)
+    if not can_retry(job):
+        raise ConflictError("Only a fit or a scoring job that failed or was cancelled can be tried again.")
+    job.round += 1
+    kept = standing_calls(job)
+    job.done, job.unscored = kept.count(), kept.filter(score=None).count()
+    job.status, job.error, job.finished_at, job.lease, job.task_id = JobStatus.QUEUED, "", None, None, _enqueue(job)
+    job.save()
+    return job
+
+
+def can_retry(job: Job) -> bool:
+    return job.status in (JobStatus.FAILED, JobStatus.CANCELLED) and KINDS[job.kind].keeps_answers
+
+
+@transaction.atomic
+def requeue_orphans() -> None:
+    """A job's task is gone when its worker was stopped, or lost the database."""
+    task = ProcrastinateJob.objects.filter(id=OuterRef("task_id"), status__in=["todo", "doing"])
+    for job in Job.objects.filter(~Exists(task), status__in=ACTIVE).only("id").select_for_update(skip_locked=True):
+        job.task_id = _enqueue(job)
+        job.save(update_fields=["task_id"])
+
+
+def unattended_actor(user: User, organization: Organization) -> Actor:
+    """Work is authorized when it is started or scheduled, so that checks do not stop silently when its author leaves."""
+    return Actor(user, organization, frozenset({Scope.EVAL_READ, Scope.RUNS_WRITE}), is_admin=False)
+
+
+def _lock_job(actor: Actor, job_id: UUID) -> Job:
+    actor.require(Scope.RUNS_WRITE)
+    return jobs_of(actor.organization).select_for_update(no_key=True, of=["self"]).find(job_id)
+
+
+def _enqueue(job: Job) -> int:
+    return app.configure_task(TASK, queue=QUEUE).defer(job_id=str(job.id))

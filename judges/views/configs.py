@@ -1,0 +1,87 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path, reverse
+
+from core.errors import InvalidError
+from core.ui import html
+from core.ui.pages import form_page, render_page
+from core.ui.table_view import TableView
+from core.ui.tables import Column, Table
+from judges.models import JudgeConfig
+from judges.selectors.calls import single_calls
+from judges.selectors.configs import judge_configs
+from judges.selectors.providers import callable_judge
+from judges.services.configs import create_judge_config
+from judges.views.calls import SINGLE_CALLS
+from judges.views.forms import WAYS_OF_READING, JudgeForm
+from organizations.actors import Actor
+from organizations.scopes import Scope
+from organizations.views.access import page, refusals_shown_on
+
+JUDGES = Table(
+    "Judges",
+    [
+        Column("Judge", "name", link=JudgeConfig.get_absolute_url, sort="name"),
+        Column("Id", "id", str, style="number"),
+        Column("Provider", lambda judge: judge.provider or "Runs elsewhere"),
+        Column("Model", "model"),
+        Column("Scale", "score_scale", str, style="nowrap"),
+        Column("Hash", "config_hash", html.short_hash),
+        Column("Created", "created_at", sort="created_at"),
+    ],
+    search=["name", "model"],
+    search_hint="Search judges",
+    order="-created_at",
+)
+
+
+@page()
+def judge_list(request: HttpRequest, actor: Actor) -> HttpResponse:
+    judges = judge_configs(actor.organization).defer("prompt_template")
+    return render_page(request, "judges/judges.html", {"table": TableView(request, JUDGES, judges)})
+
+
+@page(Scope.EVAL_WRITE)
+def new_judge(request: HttpRequest, actor: Actor, config_id: int | None = None) -> HttpResponse:
+    original = None if config_id is None else judge_configs(actor.organization).find(config_id)
+    form = JudgeForm(request.POST or None, organization=actor.organization, original=original)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            judge = create_judge_config(actor=actor, new=form.as_input())
+            messages.success(request, f"Created the judge {judge}.")
+            return redirect(judge)
+    return form_page(
+        request,
+        form,
+        title="New judge",
+        submit="Create judge",
+        lede="A judge never changes once it is made, so that every score names exactly what gave it.",
+        crumbs=[("Judges", reverse("judges"))],
+        template="judges/new_judge.html",
+    )
+
+
+@page()
+def judge_detail(request: HttpRequest, actor: Actor, config_id: int) -> HttpResponse:
+    judge = judge_configs(actor.organization).find(config_id)
+    try:
+        callable_judge(judge)
+        obstacle = ""
+    except InvalidError as error:
+        obstacle = error.message
+    context = {
+        "judge": judge,
+        "obstacle": obstacle,
+        "way_of_reading": WAYS_OF_READING[judge.parser.kind],
+        "calls": TableView(request, SINGLE_CALLS, single_calls(actor.organization).filter(judge_config=judge)),
+    }
+    return render_page(request, "judges/judge.html", context)
+
+
+urlpatterns = [
+    path("calibration/judges", judge_list, name="judges"),
+    path("calibration/judges/new", new_judge, name="judge-new"),
+    path("calibration/judges/<int:config_id>", judge_detail, name="judge"),
+    path("calibration/judges/<int:config_id>/copy", new_judge, name="judge-copy"),
+]

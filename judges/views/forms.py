@@ -1,0 +1,113 @@
+from typing import Any
+
+import msgspec
+from django import forms
+
+from core.decoding import convert
+from judges.inputs import NewJudgeConfig
+from judges.models import JudgeConfig
+from judges.prompts import placeholders
+from judges.providers.wire import settings_fault
+from judges.selectors.providers import providers_of
+from organizations.models import Organization
+from readers.scales import Scale, parse_scale
+
+STARTING_PROMPT = """Rate how well the answer serves the person who asked, from 0 (useless) to 100 (ideal).
+
+<question>{{input}}</question>
+<answer>{{output}}</answer>
+
+Give your reasons briefly, then your score as "Score: <number>"."""
+
+WAYS_OF_READING = {
+    "auto": "Any clearly stated score",
+    "json": "A field of a JSON object",
+    "heading": "What follows a heading",
+    "bare": "The reply is only the score",
+}
+
+
+class JudgeForm(forms.Form):
+    name = forms.CharField(max_length=200)
+    provider = forms.ChoiceField(required=False)
+    model = forms.CharField(max_length=200, required=False, help_text="A dated model name drifts less than an alias.")
+    prompt_template = forms.CharField(
+        label="Prompt",
+        initial=STARTING_PROMPT,
+        strip=False,
+        widget=forms.Textarea({"rows": 9, "class": "mono"}),
+        help_text="Use {{input}}, {{output}}, {{expectedOutput}}, or any key of an input that is an object.",
+    )
+    scale = forms.CharField(
+        initial="0-100", help_text="Such as 1-5, pass-fail or bad=0,fair=1,good=2. Write 5-1 where lower is better."
+    )
+    settings = forms.JSONField(
+        required=False,
+        widget=forms.TextInput({"class": "mono", "placeholder": '{"temperature": 0}'}),
+        help_text="JSON, sent to the provider with each call.",
+    )
+    parser_kind = forms.ChoiceField(label="How the score is read", choices=WAYS_OF_READING)
+    parser_field = forms.CharField(label="Field or heading", initial="score", max_length=60)
+
+    def __init__(self, data: Any, *, organization: Organization, original: JudgeConfig | None) -> None:
+        super().__init__(data, initial=_fields_of(original) if original else None)
+        self.original = original
+        names = list(providers_of(organization).values_list("name", flat=True))
+        choices = [*((name, name) for name in names), ("", "None: it runs elsewhere")]
+        self.fields["provider"] = forms.ChoiceField(
+            required=False,
+            choices=choices,
+            initial=choices[0][0],
+            help_text="Without one, you upload the judge's scores.",
+        )
+        self.has_providers = bool(names)
+
+    def clean_scale(self) -> Scale:
+        if self.original and "scale" not in self.changed_data:
+            return self.original.score_scale  # The short form cannot spell every scale that the API takes.
+        try:
+            return parse_scale(self.cleaned_data["scale"])
+        except ValueError as error:
+            raise forms.ValidationError(f"This is not a scale: {error}.") from None
+
+    def clean_settings(self) -> dict[str, Any]:
+        settings = self.cleaned_data["settings"] or {}
+        if fault := settings_fault(settings) if isinstance(settings, dict) else "they must be a JSON object":
+            raise forms.ValidationError(f"These settings cannot be sent: {fault}.")
+        return settings
+
+    def clean(self) -> None:
+        given = self.cleaned_data
+        if given.get("provider") and not given.get("model"):
+            self.add_error("model", "Name the model that the provider should use.")
+        if given.get("provider") and "prompt_template" in given and not placeholders(given["prompt_template"]):
+            self.add_error("prompt_template", "The judge would never see a case. Add {{output}}, for example.")
+
+    def as_input(self) -> NewJudgeConfig:
+        given = self.cleaned_data
+        fields = {
+            "name": given["name"],
+            # Browsers send every line break as CR LF, which would give a copied prompt another hash.
+            "promptTemplate": given["prompt_template"].replace("\r\n", "\n"),
+            "provider": given["provider"] or None,
+            "model": given["model"] or None,
+            "settings": given["settings"],
+            "scoreScale": msgspec.to_builtins(given["scale"]),
+            "parser": {"kind": given["parser_kind"], "field": given["parser_field"]},
+        }
+        return convert(fields, NewJudgeConfig)
+
+
+def _fields_of(config: JudgeConfig) -> dict[str, Any]:
+    scale = config.score_scale
+    worst, best = (scale.min, scale.max) if scale.higher_is_better else (scale.max, scale.min)
+    return {
+        "name": config.name,
+        "provider": config.provider,
+        "model": config.model,
+        "prompt_template": config.prompt_template,
+        "scale": ",".join(f"{word}={value:g}" for word, value in scale.labels.items()) or f"{worst:g}-{best:g}",
+        "settings": config.settings or None,
+        "parser_kind": config.parser.kind,
+        "parser_field": config.parser.field,
+    }
