@@ -445,6 +445,44 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
+        migrations.CreateModel(
+            name="DriftSchedule",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("every_minutes", models.PositiveIntegerField()),
+                ("next_check_at", models.DateTimeField(db_index=True)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="organizations.organization",
+                    ),
+                ),
+                (
+                    "mapping",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="drift_schedule",
+                        to="calibration.mappingversion",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
         migrations.AddField(
             model_name="driftevent",
             name="mapping",
@@ -866,6 +904,34 @@ class Migration(migrations.Migration):
             constraint=core.guards.SameOrganization(
                 column="subject_id",
                 name="calibration_mappingreview_subject_tenant",
+                target="calibration_mappingversion",
+                target_column="id",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="driftschedule",
+            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_driftschedule"),
+        ),
+        migrations.AddConstraint(
+            model_name="driftschedule",
+            constraint=models.UniqueConstraint(
+                fields=("organization", "id"), name="calibration_driftschedule_tenant_key"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="driftschedule",
+            constraint=core.guards.SameOrganization(
+                column="created_by_id",
+                name="calibration_driftschedule_created_by_tenant",
+                target="organizations_membership",
+                target_column="user_id",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="driftschedule",
+            constraint=core.guards.SameOrganization(
+                column="mapping_id",
+                name="calibration_driftschedule_mapping_tenant",
                 target="calibration_mappingversion",
                 target_column="id",
             ),

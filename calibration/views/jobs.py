@@ -37,7 +37,7 @@ class FitJobForm(forms.Form):
             choices=[(runs, f"{runs}, which makes {runs * version.anchor_count:,} calls") for runs in range(1, 6)],
             coerce=int,
             initial=2,
-            help_text="A judge can gate only once two or more runs have shown how much it varies. Providers bill by the call.",
+            help_text="A judge can gate only once two or more runs have shown how much it varies.",
         )
 
 

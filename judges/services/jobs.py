@@ -91,7 +91,7 @@ def requeue_orphans() -> None:
 
 
 def unattended_actor(user: User, organization: Organization) -> Actor:
-    """Work is authorized when it is started or scheduled, so that checks do not stop silently when its author leaves."""
+    """Work is authorized when it is started or scheduled, so checks do not stop silently when its author leaves."""
     return Actor(user, organization, frozenset({Scope.EVAL_READ, Scope.RUNS_WRITE}), is_admin=False)
 
 
