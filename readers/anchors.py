@@ -26,8 +26,8 @@ def to_anchors(reading: Reading) -> list[Anchor]:
         raise ReadError(f"no row has a score for {quote(metric.name)}")
     if metric.scale is None:
         raise ReadError(scale_needed(metric))
-    if "input" not in reading.layout.roles:
-        message = "anchors need the input that people scored: name its column, or add a file of cases"
+    if reading.layout.roles.keys().isdisjoint({"input", "output"}):
+        message = "anchors need the texts that people scored: name the input column, or add a file of cases"
         raise ReadError(Problem(message, fix="columns"))
     keys = anchor_keys(reading)
     by_key: dict[str, list[Score]] = {}
@@ -47,8 +47,7 @@ def _anchor(reading: Reading, key: str, scores: list[Score], scale: Scale) -> An
     fields = {role: _agreed(reading, role, rows, key) for role in TEXTS + NAMES if role in reading.layout.roles}
     if not reading.table.exact:
         fields = {role: _tidy(role, cell) for role, cell in fields.items() if not is_blank(cell)}
-        fields.setdefault("input", "")
-    anchor = Anchor(key, **{role: cell for role, cell in fields.items() if cell is not None or role == "input"})
+    anchor = Anchor(key, fields.pop("input", ""), **{role: cell for role, cell in fields.items() if cell is not None})
     given = [(score.by, scale.to_raw(score.value)) for score in scores if score.value is not None]
     if len(given) == 1 and not given[0][0]:
         anchor.human_score = given[0][1]

@@ -58,6 +58,6 @@ def _inputs(reading: Reading) -> Iterable[Any]:
 
 
 def _text_key(given: Any, output: Any) -> str:
-    text = as_name(given)
-    digest = hashlib.sha256(f"{text}\0{as_name(output)}".encode()).hexdigest()
+    text, answer = (" ".join(as_name(part).split()) for part in (given, output))
+    digest = hashlib.sha256(f"{text}\0{answer}".encode()).hexdigest()
     return "-".join([*_WORD.findall(text[:32].casefold()), digest[:12]])

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from readers.cells import as_name, flaw_in
+from readers.cells import as_name, flaw_in, is_blank
 from readers.errors import Problem, ReadError, first_few, quote, quote_some, refuse
 from readers.files import open_table
 from readers.headers import Role, simplify
@@ -26,6 +26,7 @@ class Reading(msgspec.Struct):
     metrics: list[Metric] = []
     # Each row's key, where the file has a column for it.
     keys: list[str] | None = None
+    notes: list[str] = []
     problems: list[Problem] = []
 
     @property
@@ -36,10 +37,6 @@ class Reading(msgspec.Struct):
     def rows(self) -> int:
         """As the file counts them: a promptfoo result with three checks is one."""
         return len(set(self.table.positions))
-
-    @property
-    def notes(self) -> list[str]:
-        return self.table.notes
 
     @property
     def unused_columns(self) -> list[str]:
@@ -79,7 +76,7 @@ def read(data: bytes, options: Options | None = None, *, cases: bytes | None = N
 
 
 def interpret(table: Table, options: Options) -> Reading:
-    reading = Reading(table, options, problems=list(table.problems))
+    reading = Reading(table, options, notes=list(table.notes), problems=list(table.problems))
     try:
         _fill(reading)
     except ReadError as error:
@@ -104,6 +101,8 @@ def _fill(reading: Reading) -> None:
     reading.problems += first_few(
         problem for metric in reading.metrics for problem in apply_scale(metric, table, scale_column, options)
     )
+    if "input" in layout.roles and (blank := sum(map(is_blank, reading.cells("input")))):
+        reading.notes.append(f"Rows with an empty input: {blank:,}.")
     if "key" in layout.roles:
         reading.keys = with_variants(reading, list(map(as_name, reading.cells("key"))))
         reading.problems += first_few(_key_problems(reading, reading.keys))

@@ -11,7 +11,8 @@ from readers.files.archive import Archive
 from readers.files.text import as_utf8
 from readers.table import Table, check_bytes
 
-_JSON_START = re.compile(rb'\s*(?:\[\s*[\[{\]"\d]|\{)')
+# JSON under a comment or a code fence is still sent to the JSON parser, which names the line at fault.
+_JSON_START = re.compile(rb'\s*+(?:(?://|```)[^\n]*+\s*+)?(?:\[\s*+[\[{\]"\d]|\{)')
 
 
 def open_table(data: bytes, *, sheet: str | None = None, named: Collection[str] = ()) -> Table:

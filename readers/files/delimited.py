@@ -1,13 +1,13 @@
 """CSV, with any usual separator, and TSV."""
 
 import csv
-import io
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
 
 from readers.errors import Problem, ReadError
 from readers.files.grid import HEADER_WITHIN, filled_rows, from_grid, header_rank
+from readers.files.text import lines_of
 from readers.table import MAX_BYTES, Table
 
 SEPARATORS = ",;\t|"
@@ -40,11 +40,9 @@ def _likely_header(sample: bytes, separator: str, named: Collection[str]) -> lis
 
 
 def _rows(text: bytes, separator: str, *, padded: bool = False, strict: bool = True) -> Iterator[list[str]]:
-    # Line ends inside cells become \n too, so that a checkout on Windows has the same content hash.
-    lines = io.TextIOWrapper(io.BytesIO(text), encoding="utf-8")
     count = 0
     try:
-        for row in csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=strict):
+        for row in csv.reader(lines_of(text), delimiter=separator, skipinitialspace=padded, strict=strict):
             count += 1
             yield row
     except csv.Error as error:

@@ -1,10 +1,10 @@
 """JSON and JSON Lines."""
 
-import io
 import json
 from typing import Any, NamedTuple
 
 from readers.errors import Problem, ReadError, quote, refuse
+from readers.files.text import lines_of
 from readers.table import Table, check_shape, from_records
 
 LIST_NAMES = ("anchors", "observations", "results", "data", "rows", "items", "records")
@@ -16,7 +16,7 @@ class Document(NamedTuple):
     lines: list[int] | None = None
 
 
-def parse(text: bytes, name: str | None = None, *, line: int | None = None) -> Any:
+def parse(text: bytes | str, name: str | None = None, *, line: int | None = None) -> Any:
     # Inspect and pandas write NaN for a failed call, which only the standard library's parser takes.
     try:
         return json.loads(text)
@@ -31,7 +31,7 @@ def open_document(text: bytes) -> Document:
     if not _is_json_lines(text):
         return Document(parse(text))
     document = Document([], lines := [])
-    for number, line in enumerate(io.BytesIO(text), 1):
+    for number, line in enumerate(lines_of(text), 1):
         if not line.isspace():
             document.value.append(parse(line.rstrip(), line=number))
             lines.append(number)
@@ -54,9 +54,9 @@ def to_table(document: Document) -> Table:
 
 def _is_json_lines(text: bytes) -> bool:
     """Whether a whole object stands on the first line, and another starts on the next."""
-    lines = (stripped for line in io.BytesIO(text) if (stripped := line.strip()))
-    first, second = next(lines), next(lines, b"")
-    return first.startswith(b"{") and first.endswith(b"}") and second.startswith(b"{")
+    lines = (stripped for line in lines_of(text) if (stripped := line.strip()))
+    first, second = next(lines), next(lines, "")
+    return first.startswith("{") and first.endswith("}") and second.startswith("{")
 
 
 def _list_in(value: Any) -> list[Any]:

@@ -1,5 +1,8 @@
 """Bytes to text."""
 
+import io
+from collections.abc import Iterator
+
 from readers.errors import ReadError
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -13,3 +16,8 @@ def as_utf8(data: bytes) -> bytes:
     if not matches:
         raise ReadError("the file is not text in UTF-8, UTF-16 or Windows-1252, an XLSX workbook or an Inspect log")
     return str(min(matches, key=lambda match: ENCODINGS.index(match.encoding))).encode()
+
+
+def lines_of(utf8: bytes) -> Iterator[str]:
+    """Every line end becomes \\n, inside cells too, so that a checkout on Windows has the same content hash."""
+    return io.TextIOWrapper(io.BytesIO(utf8), encoding="utf-8")
