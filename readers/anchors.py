@@ -72,8 +72,7 @@ def _agreed(reading: Reading, role: Role, rows: list[int], key: str) -> Any:
 def _tidy(role: Role, cell: Any) -> Any:
     if role in NAMES:
         return as_name(cell)
-    # A workbook turns the answer 4 into a number, where a CSV file leaves it text.
-    return cell if role == "input" or (role != "output" and isinstance(cell, dict | list)) else as_text(cell)
+    return cell if role == "input" else as_text(cell)
 
 
 def _listed_ratings(reading: Reading, row: int, scale: Scale) -> Iterator[Rating]:

@@ -26,13 +26,13 @@ ANCHOR_COLUMNS = [*Anchor.__struct_encode_fields__, "scale"]
 _ANCHOR_MARKS = {"anchorKey", "humanScore", "ratings", "sourceType", "scale"}
 _RESULT_MARKS = {"caseKey", "metricKey", "rawScore", "humanScaleScore"}
 # Only these can hold something other than text, so elsewhere `7` and `true` need no mark.
-_JSON_COLUMNS = {"input", "expectedOutput", "referenceAnswer", "ratings", "metadata"}
+_JSON_COLUMNS = {"input", "ratings", "metadata"}
 _NEEDS_MARK = re.compile(r"""$|[\s=+\-@'"\uff1d\uff0b\uff0d\uff20]""")
 
 
 def write_anchors(anchors: Iterable[Any], format: Format) -> Iterator[bytes]:
     """`anchors` are structs or mappings with the API's field names, and with `humanScore` filled in."""
-    records = (msgspec.to_builtins(msgspec.convert(msgspec.to_builtins(anchor), Anchor)) for anchor in anchors)
+    records = map(msgspec.to_builtins, anchors)
     defaults = {"sourceType": "manual", "scale": str(RAW)}
     return write_rows(ANCHOR_COLUMNS, (defaults | record for record in records), format)
 

@@ -59,7 +59,7 @@ _ANY_ROLE_NAME = {name for names in ROLE_NAMES.values() for name in names}
 _SCORE = "(?:score|rating|label|grade|verdict)"
 _SCORE_NAMES: dict[Origin, re.Pattern[str]] = {
     "human": re.compile(rf"human|(?:human|expert|gold).*{_SCORE}|{_SCORE}human"),
-    "judge": re.compile(rf"(?:judge|llm|raw).*{_SCORE}|{_SCORE}judge"),
+    "judge": re.compile(rf"judge|(?:judge|llm|raw).*{_SCORE}|{_SCORE}judge"),
     "either": re.compile(rf"{_SCORE}|.+(?:score|rating)|scores.+"),
 }
 # Columns that together hold one metric: one for each rater, or one for each run of the judge.

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from readers.cells import as_name, as_score
+from readers.cells import as_score
 from readers.headers import known_from
 from readers.layout import Layout
 from readers.outcomes import FAILURES, call_statuses
@@ -82,7 +82,7 @@ def _metric_names(table: Table, layout: Layout) -> list[str]:
 
 
 def _joined(table: Table, columns: list[str | None]) -> list[str]:
-    parts = [map(as_name, table.columns[column]) for column in columns if column]
+    parts = [table.names(column) for column in columns if column]
     return [" ".join(filter(None, row)) for row in zip(*parts, strict=True)] or [""] * len(table)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from readers.cells import as_name, flaw_in, is_blank
+from readers.cells import flaw_in, is_blank
 from readers.errors import Problem, ReadError, first_few, quote, quote_some, refuse
 from readers.files import open_table
 from readers.headers import Role, simplify
@@ -104,13 +104,14 @@ def _fill(reading: Reading) -> None:
     if "input" in layout.roles and (blank := sum(map(is_blank, reading.cells("input")))):
         reading.notes.append(f"Rows with an empty input: {blank:,}.")
     if "key" in layout.roles:
-        reading.keys = with_variants(reading, list(map(as_name, reading.cells("key"))))
+        reading.keys = with_variants(reading, table.names(layout.roles["key"]))
         reading.problems += first_few(_key_problems(reading, reading.keys))
 
 
 def with_variants(reading: Reading, keys: list[str]) -> list[str]:
     """A file that ran each case against several prompts or models has a case for each."""
-    variants = list(map(as_name, reading.cells("variant"))) if "variant" in reading.layout.roles else []
+    column = reading.layout.roles.get("variant")
+    variants = reading.table.names(column) if column else []
     if len(set(variants)) < 2:
         return keys
     return [key and f"{key}/{variant}" for key, variant in zip(keys, variants, strict=True)]

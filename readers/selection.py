@@ -15,7 +15,7 @@ from readers.table import Table, check_shape
 def keep_rows(table: Table, where: Mapping[str, str]) -> Table:
     for name, wanted in where.items():
         column = column_named(table, name)
-        values, wanted = list(map(as_name, table.columns[column])), as_name(wanted)
+        values, wanted = table.names(column), as_name(wanted)
         rows = [row for row, value in enumerate(values) if value == wanted]
         if not rows:
             message = f"no row has {quote(wanted)}; there are {quote_some(dict.fromkeys(values))}"
@@ -47,4 +47,4 @@ def _keys(table: Table, options: Options) -> list[str]:
     column = find_role("key", table.columns) or options.columns.get("key")
     if not column:
         raise ReadError(Problem("both files need a key column to be joined", fix="columns"))
-    return list(map(as_name, table.columns[column_named(table, column)]))
+    return table.names(column_named(table, column))

@@ -20,8 +20,8 @@ class Anchor(Shape):
     anchor_key: str
     input: Any
     output: str | None = None
-    expected_output: Any = None
-    reference_answer: Any = None
+    expected_output: str | None = None
+    reference_answer: str | None = None
     human_score: float | None = None
     ratings: list[Rating] = []
     severity_label: str | None = None

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from readers.cells import as_name, as_text
 from readers.errors import Problem, ReadError
 from readers.scales import Scale
 
@@ -46,6 +47,10 @@ class Table(msgspec.Struct, kw_only=True):
 
     def problem(self, row: int, column: str | None, message: str, **fix: Any) -> Problem:
         return Problem(message, self.place(row), column, **fix)
+
+    def names(self, column: str) -> list[str]:
+        """A column of keys or names."""
+        return list(map(as_text if self.exact else as_name, self.columns[column]))
 
     def take(self, rows: Sequence[int]) -> "Table":
         columns = {name: [cells[row] for row in rows] for name, cells in self.columns.items()}

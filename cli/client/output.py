@@ -2,11 +2,16 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import typer
+
+COLOURS = {
+    **dict.fromkeys(("pass", "stable", "exact", "calibrated"), "green"),
+    **dict.fromkeys(("informational", "inconclusive", "warning"), "yellow"),
+}
 
 
 def printable(value: Any) -> str:
@@ -20,6 +25,10 @@ def say(*lines: str, colour: str | None = None, err: bool = False) -> None:
         text = printable(line).replace("##[", "## [")
         text = f"'{text}" if text.lstrip().startswith("::") else text
         typer.secho(text.encode(encoding, "backslashreplace").decode(encoding), fg=colour, bold=bool(colour), err=err)
+
+
+def headline(outcome: str, subject: str) -> None:
+    say(f"{outcome.upper().replace('_', ' ')}: {subject}", colour=COLOURS.get(outcome, "red"))
 
 
 def warn(*lines: str) -> None:
@@ -45,13 +54,13 @@ def counted(count: int, thing: str) -> str:
 
 
 @contextmanager
-def progress(doing: str) -> Iterator[None]:
-    """A spinner on a terminal. A log gets nothing."""
+def progress(doing: str) -> Iterator[Callable[[str], None]]:
+    """A spinner on a terminal, and a function that changes its text. A log gets nothing."""
     if not sys.stderr.isatty():
-        yield
+        yield lambda _: None
         return
     from rich.console import Console
     from rich.text import Text
 
-    with Console(stderr=True).status(Text(printable(doing))):
-        yield
+    with Console(stderr=True).status(Text(printable(doing))) as status:
+        yield lambda text: status.update(Text(text))

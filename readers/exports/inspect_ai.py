@@ -11,7 +11,7 @@ from readers.exports import records
 from readers.scales import UNIT
 from readers.table import Known, Table, check_shape, from_records
 
-GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
+GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0, "true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
 class Score(msgspec.Struct):
@@ -118,9 +118,9 @@ def _case(sample: Sample) -> records.Record:
 def _outcome(score: Score | None) -> records.Record:
     if score is None or score.unreadable:
         return {"score": None, "status": "malformed" if score else "error"}
-    return {"score": GRADES.get(score.value, score.value) if isinstance(score.value, str) else score.value}
+    return {"score": GRADES.get(as_text(score.value), score.value)}
 
 
 def _known(scores: Iterable[Score]) -> Known:
-    letters = all(as_text(score.value) in GRADES for score in scores if not is_blank(score.value))
-    return Known("judge", scale=UNIT if letters else None)
+    graded = all(as_text(score.value) in GRADES for score in scores if not is_blank(score.value))
+    return Known("judge", scale=UNIT if graded else None)

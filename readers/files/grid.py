@@ -20,9 +20,11 @@ def header_rank(row: Row, named: Collection[str]) -> tuple[int, int]:
     check_shape(0, len(row))
     words = [cell for cell in row if isinstance(cell, str) and isinstance(as_score(cell[:200]), str)]
     wanted = {simplify(name) for name in named}
-    # A title such as `Quality score` ends as a column name does.
     usual = {word for word in words if (len(word) < 60 and is_usual(word)) or simplify(word) in wanted}
-    return (len(usual) if len(words) > 1 or len(row) == 1 else 0), len(words)
+    among_scores = any(isinstance(as_score(cell), float) for cell in row)
+    # A title such as `Quality score`, or a row of data with the word `question`, has a usual name too.
+    could_be = (len(words) > 1 or len(row) == 1) and not (among_scores and len(usual) < 2)
+    return (len(usual) if could_be else 0), len(words)
 
 
 def filled_rows(rows: Iterable[Row]) -> Iterator[tuple[int, Row]]:

@@ -56,5 +56,5 @@ def _load(data: bytes) -> Sheets:
         ) from error
     answer = msgspec.json.decode(done.stdout, type=Sheets | str)
     if isinstance(answer, str):
-        raise ReadError(f"the workbook is damaged: {quote(answer)}")
+        raise ReadError(f"the workbook is damaged or too large: {quote(answer)}")
     return answer

@@ -41,7 +41,7 @@ anchors = st.builds(
     anchor_key=names,
     input=values,
     output=st.none() | texts,
-    expected_output=values,
+    expected_output=st.none() | texts,
     reference_answer=st.none() | texts,
     human_score=scores,
     ratings=st.lists(st.builds(Rating, names, scores), max_size=2),
@@ -59,9 +59,9 @@ anchors = st.builds(
 @example([Anchor(text or "empty", text, text, text, human_score=3.0) for text in TRICKY])
 def test_downloaded_anchors_read_back_exactly_with_no_scale_given(format, written):
     data = b"".join(write_anchors(written, format))
-    assert msgspec.json.encode(to_anchors(reading(data)), order="sorted") == msgspec.json.encode(
-        written, order="sorted"
-    )
+    # As JSON too, since in Python `True == 1`.
+    assert (found := to_anchors(reading(data))) == written
+    assert msgspec.json.encode([a.input for a in found]) == msgspec.json.encode([a.input for a in written])
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1+1", "@SUM(A1)", "\t=1", "\r=1", " =1", "\uff1d1"])

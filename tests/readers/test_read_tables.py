@@ -47,7 +47,7 @@ def test_a_table_gives_the_same_anchors_however_it_was_saved(form):
 
 
 @pytest.mark.parametrize(
-    "text", ["Ã© ¤¤ ¶¶¶ ±×÷ ¿¿", "👩‍💻✅ 经吹崩 Гара \x1b[32m\x01\x02", '<meta charset="cp1252"> é']
+    "text", ["Ã© ¤¤ ¶¶¶ ±÷ ¿¿", "👩‍💻✅ 经吹崩 Гара \x1b[32m\x01\x02", '<meta charset="cp1252"> é']
 )
 def test_utf8_stays_utf8_however_odd_the_text(text):
     found = reading("id,score,input\n" + "".join(f"{key},1,{text}\n" for key in "abc"))
@@ -116,20 +116,24 @@ def test_columns_with_unusual_names_can_be_named():
     assert found.unused_columns == ["Minutes"]
 
 
+def test_a_row_of_data_is_not_taken_for_the_header():
+    assert summary(reading("Ticket,Kind,Stars\nt1,bug,2\nt2,question,4\n")) == {"Stars": (2, 0, 3)}
+
+
 def test_a_wrong_column_name_still_shows_the_columns():
     found = reading("id,score\na,1\n", columns={"input": "text"})
     assert (list(found.table.columns), found.problems[0].fix) == (["id", "score"], "columns")
 
 
 def test_judges_and_criteria_in_one_file_are_never_mixed():
-    data = "id,criterion,judge,score\na,tone,x,1\na,tone,y,3\na,overall,x,5\na,overall,y,\n"
+    data = "id,criterion,judge,score\na,tone,x,1\na,tone,z,3\na,overall,x,5\na,overall,z,\n"
     assert summary(reading(data)) == {
         "tone (x)": (1, 0, 1),
-        "tone (y)": (1, 0, 3),
+        "tone (z)": (1, 0, 3),
         "overall (x)": (1, 0, 5),
-        "overall (y)": (0, 1, None),
+        "overall (z)": (0, 1, None),
     }
-    assert summary(reading(data, metric="tone", where={"judge": "y"})) == {"tone": (1, 0, 3)}
+    assert summary(reading(data, metric="tone", where={"judge": "z"})) == {"tone": (1, 0, 3)}
 
 
 def test_a_repeated_key_points_to_the_column_that_tells_the_rows_apart():

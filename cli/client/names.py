@@ -1,0 +1,116 @@
+"""From the names that people know to the server's records."""
+
+import hashlib
+import re
+from typing import TYPE_CHECKING
+
+from cli.client import output
+from cli.client.api import Api, Record
+from cli.client.commands import CommandError
+
+if TYPE_CHECKING:
+    from readers.scales import Scale
+
+JUDGES = "/api/llm-judge/configs"
+ANCHOR_SETS = "/api/calibration/sets"
+ANCHOR_VERSIONS = "/api/calibration/set-versions"
+MAPPINGS = "/api/calibration/mappings"
+EVALUATIONS = "/api/evaluations"
+THRESHOLDS = "/api/thresholds"
+
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_NUMBER = re.compile(r"[0-9]{1,18}")
+_VERSIONED = re.compile(r"(.+)@([0-9]{1,9})")
+
+
+def judge(api: Api, name: str) -> Record:
+    """A name stands for its newest configuration, so that an edited prompt is never taken for the calibrated one."""
+    if _NUMBER.fullmatch(name):
+        return api.get(f"{JUDGES}/{name}")
+    return _found(api.newest(JUDGES, name=name), f"No judge is called '{name}'. Register it with `anchorgate judge`.")
+
+
+def scale_of(judge: Record) -> "Scale":
+    import msgspec
+
+    from readers.scales import Scale
+
+    return msgspec.convert(judge["scoreScale"], Scale)
+
+
+def anchor_set(api: Api, name: str) -> Record | None:
+    if _UUID.fullmatch(name):
+        return api.get(f"{ANCHOR_SETS}/{name}")
+    return _only(api.get(ANCHOR_SETS, name=name)["data"], f"anchor sets are called '{name}'")
+
+
+def anchor_versions(api: Api, reference: str, status: str) -> list[Record]:
+    """For `NAME@2`, that version. For `NAME`, those that have the status."""
+    name, number = _split(reference)
+    found = _found(anchor_set(api, name), f"No anchor set is called '{name}'. Upload it with `anchorgate anchors`.")
+    versions = api.every(f"{ANCHOR_SETS}/{found['id']}/versions", status=None if number else status)
+    return [version for version in versions if number in (None, version["version"])]
+
+
+def mappings(api: Api, reference: str, status: str) -> list[Record]:
+    """For an id or `KEY@2`, that version. For `KEY`, those that have the status."""
+    if _UUID.fullmatch(reference):
+        return [api.get(f"{MAPPINGS}/{reference}", anchorLimit=0)]
+    key, number = _split(reference)
+    return api.get(MAPPINGS, mappingKey=key, version=number, status=None if number else status)["data"]
+
+
+def mapping(api: Api, reference: str) -> Record:
+    missing = "There is no such version" if _split(reference)[1] else "No mapping is approved"
+    return _found(next(iter(mappings(api, reference, "approved")), None), f"{missing} for '{reference}'.")
+
+
+def evaluation(api: Api, name: str) -> Record | None:
+    found = _only(api.get(EVALUATIONS, name=name)["data"], f"evaluations are called '{name}'")
+    return found or (api.get(f"{EVALUATIONS}/{name}") if _NUMBER.fullmatch(name) else None)
+
+
+def evaluation_or_new(api: Api, name: str) -> Record:
+    if found := evaluation(api, name):
+        return found
+    # Parallel jobs that all find it missing must end up with the same one.
+    created = api.post(EVALUATIONS, {"name": name}, once=f"evaluation-{hashlib.sha256(name.encode()).hexdigest()}")
+    output.warn(f"Created the evaluation '{name}'.")
+    return created
+
+
+def run(api: Api, evaluation_name: str, label: str) -> Record:
+    """The newest run with the label."""
+    found = api.newest(f"{_evaluation_path(api, evaluation_name)}/runs", label=label)
+    return _found(found, f"'{evaluation_name}' has no run labelled '{label}'. Upload one with `gate --label`.")
+
+
+def proposed_thresholds(api: Api, key: str, evaluation_name: str | None) -> list[Record]:
+    if _UUID.fullmatch(key):
+        return [api.get(f"{THRESHOLDS}/{key}")]
+    if evaluation_name is None:
+        raise CommandError("Say with --evaluation which evaluation the threshold belongs to.")
+    return api.get(f"{_evaluation_path(api, evaluation_name)}/thresholds", metricKey=key, status="proposed")["data"]
+
+
+def _evaluation_path(api: Api, name: str) -> str:
+    found = _found(evaluation(api, name), f"No evaluation is called '{name}'.")
+    return f"{EVALUATIONS}/{found['id']}"
+
+
+def _split(reference: str) -> tuple[str, int | None]:
+    match = _VERSIONED.fullmatch(reference)
+    return (match[1], int(match[2])) if match else (reference, None)
+
+
+def _found(record: Record | None, otherwise: str) -> Record:
+    if record is None:
+        raise CommandError(otherwise, "NOT_FOUND")
+    return record
+
+
+def _only(records: list[Record], what: str) -> Record | None:
+    if len(records) > 1:
+        ids = ", ".join(str(record["id"]) for record in records)
+        raise CommandError(f"{len(records)} {what}. Give the id of one in place of the name: {ids}.")
+    return next(iter(records), None)
