@@ -1,4 +1,4 @@
-// Behaviour that templates ask for with data attributes. Every page also works without this script.
+// Behaviour that templates ask for with data attributes.
 "use strict";
 
 function on(type, selector, handle) {
@@ -51,6 +51,14 @@ on("change", ".dropzone", (zone, { target }) => {
   const label = zone.querySelector("span");
   label.dataset.prompt ??= label.textContent;
   label.textContent = [...target.files].map((file) => file.name).join(", ") || label.dataset.prompt;
+});
+
+// Adds a form to the Django formset whose prefix the button names.
+on("click", "[data-add-form]", ({ dataset: { addForm: prefix } }) => {
+  const blank = document.getElementById(`${prefix}-blank`);
+  const total = document.getElementById(`id_${prefix}-TOTAL_FORMS`);
+  blank.insertAdjacentHTML("beforebegin", blank.innerHTML.replaceAll("__prefix__", total.value++));
+  blank.previousElementSibling.querySelector("input").focus();
 });
 
 on("change", "[data-submit-on-change]", (_, { target }) => target.form.requestSubmit());

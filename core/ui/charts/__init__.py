@@ -2,6 +2,7 @@
 
 from core.ui.charts.chain import ChainLink, evidence_chain
 from core.ui.charts.curves import AnchorDot, Curve, curve_chart
+from core.ui.charts.histograms import histogram_chart
 from core.ui.charts.limits import Reading, band_chart, interval_chart
 from core.ui.charts.trends import TrendPoint, trend_chart
 
@@ -14,6 +15,7 @@ __all__ = [
     "band_chart",
     "curve_chart",
     "evidence_chain",
+    "histogram_chart",
     "interval_chart",
     "trend_chart",
 ]

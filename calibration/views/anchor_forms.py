@@ -1,0 +1,87 @@
+"""Anchors typed in by hand. Fields carry the API's names, so that a refusal finds the field it is about."""
+
+# ruff: noqa: N815
+
+from collections.abc import Iterable
+from typing import Any, get_args
+
+import msgspec
+from django import forms
+
+from calibration.rules.anchors import AnchorContent, SourceType
+from core.errors import InvalidError, name_some
+from core.ui import states
+
+MOST_TYPED = 200
+
+
+class AnchorSetForm(forms.Form):
+    name = forms.CharField(max_length=200)
+    domain = forms.CharField(max_length=200, required=False, help_text="What the anchors cover, such as refunds.")
+    rubricVersion = forms.CharField(
+        label="Rubric version", max_length=200, initial="v1", help_text="The guide that people scored by."
+    )
+    scoreScaleVersion = forms.CharField(
+        label="Score scale version", max_length=200, initial="v1", help_text="Changing it breaks trends."
+    )
+    decisionBoundary = forms.FloatField(
+        label="Decision boundary", min_value=0, max_value=100, initial=50, help_text="This score or more passes."
+    )
+
+
+class AnchorVersionForm(AnchorSetForm):
+    parentVersionId = forms.UUIDField()
+    remove = forms.CharField(
+        label="Anchors to remove", required=False, widget=forms.Textarea({"rows": 2}), help_text="One key on each line."
+    )
+
+
+class CaseText(forms.CharField):
+    """Text kept as it was typed, without the carriage returns that browsers add when they send it."""
+
+    def __init__(self, label: str, *, required: bool = False) -> None:
+        super().__init__(label=label, required=required, strip=False, widget=forms.Textarea({"rows": 2}))
+
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class AnchorForm(forms.Form):
+    anchorKey = forms.CharField(label="Key", max_length=500)
+    humanScore = forms.FloatField(label="Human score, 0 to 100", min_value=0, max_value=100)
+    input = CaseText("Input", required=True)
+    output = CaseText("Output")
+    expectedOutput = CaseText("Expected output")
+    severityLabel = forms.CharField(label="Severity", max_length=200, required=False)
+    failureMode = forms.CharField(label="Failure mode", max_length=200, required=False)
+    sourceType = forms.ChoiceField(
+        label="Source type",
+        required=False,
+        choices=[("", ""), *((source, states.label(source)) for source in get_args(SourceType))],
+    )
+    sourceResourceId = forms.CharField(label="Source link or id", max_length=2000, required=False)
+
+
+class AnchorChangeForm(AnchorForm):
+    humanScore = forms.FloatField(label="Human score, 0 to 100", min_value=0, max_value=100, required=False)
+    input = CaseText("Input")
+
+
+NewAnchors = forms.formset_factory(AnchorForm, extra=3, max_num=MOST_TYPED, validate_max=True)
+AnchorChanges = forms.formset_factory(AnchorChangeForm, extra=1, max_num=MOST_TYPED, validate_max=True)
+
+
+def typed_anchors(formset: forms.BaseFormSet) -> list[dict[str, Any]]:
+    """The rows that were filled in, each without its empty fields."""
+    rows = ({name: value for name, value in row.items() if value not in (None, "")} for row in formset.cleaned_data)
+    return [row for row in rows if row]
+
+
+def apply_changes(anchors: Iterable[AnchorContent], typed: list[dict[str, Any]], remove: str) -> list[dict[str, Any]]:
+    """A typed row with a known key changes only the fields that it fills in; any other is a new anchor."""
+    kept = {anchor.anchor_key: msgspec.to_builtins(anchor) for anchor in anchors}
+    removed = dict.fromkeys(line if line in kept else line.strip() for line in remove.splitlines() if line.strip())
+    if unknown := [key for key in removed if kept.pop(key, None) is None]:
+        raise InvalidError(f"There is no anchor {name_some(unknown)}.", field="remove")
+    changed = [kept.pop(row["anchorKey"], {}) | row for row in typed]
+    return [*changed, *kept.values()]

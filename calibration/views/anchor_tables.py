@@ -1,0 +1,132 @@
+"""The tables that show anchors, and what changed between two versions of them."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+from uuid import UUID
+
+import msgspec
+from django.db.models import Q
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+from django.urls import reverse
+
+from calibration.models import Anchor, AnchorVersion
+from calibration.selectors.anchors import AnchorChanges, anchors_of
+from core.ui import formats, html
+from core.ui.table_view import TableView
+from core.ui.tables import Column, Filter, Table
+
+TEXTS = {
+    "input": "Input",
+    "output": "Output",
+    "expected_output": "Expected output",
+    "reference_answer": "Reference answer",
+    "ratings": "Ratings",
+    "metadata": "Metadata",
+}
+LABELS = {
+    "human_score": "Human score",
+    "severity_label": "Severity",
+    "failure_mode": "Failure mode",
+    "source_type": "Source type",
+    "source_resource_id": "Source",
+}
+
+
+def anchor_url(version_id: UUID, key: str) -> str:
+    # A key may hold any character, so it cannot be part of the path.
+    return reverse("anchor", args=[version_id], query={"key": key})
+
+
+def anchor_table(request: HttpRequest, version: AnchorVersion) -> TableView:
+    boundary = version.decision_boundary
+    table = Table(
+        "Anchors",
+        [
+            Column(
+                "Key", "anchor_key", _short, link=lambda row: anchor_url(version.id, row.anchor_key), sort="anchor_key"
+            ),
+            Column("Input", "input", formats.excerpt, style="prose"),
+            Column("Output", "output", _excerpt_or_dash, style="prose"),
+            Column("Human score", "human_score", style="number", sort="human_score"),
+            Column("Severity", "severity_label", html.badge, sort="severity_label", term="severity"),
+            Column("Failure mode", "failure_mode", sort="failure_mode", term="failure mode"),
+            Column(
+                "Source", lambda row: render_to_string("calibration/parts/source.html", {"anchor": row, "short": True})
+            ),
+        ],
+        search=["anchor_key", "input", "output", "failure_mode"],
+        search_hint="Search anchors",
+        filters=[
+            Filter(
+                "side",
+                "Human score",
+                [("gte", "Passing"), ("lt", "Failing")],
+                where=lambda side: Q((f"human_score__{side}", boundary)),
+            )
+        ],
+        order="anchor_key",
+        page_size=15,
+        name="anchors",
+    )
+    return TableView(request, table, anchors_of(version))
+
+
+def _short(key: str) -> str:
+    return formats.excerpt(key, 40)
+
+
+def _excerpt_or_dash(text: str | None) -> str:
+    return formats.excerpt(text) or formats.MISSING
+
+
+class Change(NamedTuple):
+    kind: str
+    key: str
+    old: Anchor | None = None
+    new: Anchor | None = None
+
+    def differences(self, fields: dict[str, str]) -> list[tuple[str, Any, Any]]:
+        values = (
+            (label, *(msgspec.to_builtins(getattr(anchor, name, None)) for anchor in (self.old, self.new)))
+            for name, label in fields.items()
+        )
+        return [(label, old, new) for label, old, new in values if formats.as_text(old) != formats.as_text(new)]
+
+
+def _describe(change: Change) -> str:
+    anchor = change.new or change.old
+    assert anchor
+    context = {
+        "change": change,
+        "url": anchor_url(anchor.version_id, change.key),
+        "labels": change.differences(LABELS),
+        "texts": change.differences(TEXTS),
+    }
+    return render_to_string("calibration/parts/anchor_change.html", context)
+
+
+CHANGES = Table(
+    "Changed anchors",
+    [Column("Anchor", _describe)],
+    search=["key"],
+    search_hint="Search by key",
+    filters=[Filter("kind", "Change", ["changed", "added", "removed"])],
+    page_size=5,
+    name="changes",
+)
+
+
+def change_table(
+    request: HttpRequest, before: AnchorVersion, after: AnchorVersion, changes: AnchorChanges
+) -> TableView:
+    def with_anchors(page: Sequence[Change]) -> list[Change]:
+        keys = [change.key for change in page]
+        old, new = (
+            {anchor.anchor_key: anchor for anchor in anchors_of(version).filter(anchor_key__in=keys)}
+            for version in (before, after)
+        )
+        return [change._replace(old=old.get(change.key), new=new.get(change.key)) for change in page]
+
+    rows = [Change(kind, key) for kind in ("changed", "added", "removed") for key in getattr(changes, kind)]
+    return TableView(request, CHANGES, rows, prepare=with_anchors)

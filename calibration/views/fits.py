@@ -1,0 +1,99 @@
+"""Fit a mapping from typed scores."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path, reverse
+
+from calibration.inputs import NewMapping
+from calibration.rules.states import Status
+from calibration.selectors.anchors import anchor_versions
+from calibration.services.fits import approved_anchor_version, fit_mapping
+from calibration.stats.drift_thresholds import RequestedThresholds
+from calibration.views.drift_tables import metric_of
+from calibration.views.score_sheet import ScoreSheet
+from core.decoding import convert
+from core.ui.pages import form_page, render_page
+from judges.models import JudgeConfig
+from judges.selectors.configs import judge_configs
+from organizations.actors import Actor
+from organizations.scopes import Scope
+from organizations.views.access import page, refusals_shown_on
+
+THRESHOLDS = dict(zip(RequestedThresholds.__struct_fields__, RequestedThresholds.__struct_encode_fields__, strict=True))
+
+
+class JudgeChoice(forms.ModelChoiceField):
+    def label_from_instance(self, judge: Any) -> str:
+        return f"{judge.name} (#{judge.id}, scores {judge.score_scale})"
+
+
+class FitForm(forms.Form):
+    key = forms.CharField(label="Mapping key", max_length=200, help_text="What is measured, such as helpfulness.")
+    method = forms.ChoiceField(
+        choices=[("isotonic", "Isotonic"), ("percentile", "Percentile"), ("zscore", "Z-score")],
+        help_text="Isotonic suits most judges.",
+    )
+
+    def __init__(self, *args: Any, actor: Actor, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.judges = judge_configs(actor.organization).order_by("-id")
+        self.fields["judge"] = JudgeChoice(self.judges, empty_label="Choose a judge")
+        for name in THRESHOLDS:
+            self.fields[name] = forms.FloatField(label=metric_of(name).label, required=False, min_value=0)
+
+    def thresholds(self) -> list[forms.BoundField]:
+        return [self[name] for name in THRESHOLDS]
+
+    def new_mapping(self, version_id: UUID, sheet: ScoreSheet) -> NewMapping:
+        judge: JudgeConfig = self.cleaned_data["judge"]
+        body = {
+            "mappingKey": self.cleaned_data["key"],
+            "calibrationSetVersionId": version_id,
+            "judgeConfigId": judge.id,
+            "method": self.cleaned_data["method"],
+            "driftThresholds": {sent_as: self.cleaned_data[name] for name, sent_as in THRESHOLDS.items()},
+        }
+        return convert(body | sheet.observations(judge.score_scale), NewMapping)
+
+
+@page(Scope.RUNS_WRITE)
+def choose_anchors(request: HttpRequest, actor: Actor) -> HttpResponse:
+    versions = anchor_versions(actor.organization).defer("evidence")
+    approved = list(versions.filter(status=Status.APPROVED).order_by("name"))
+    if len(approved) == 1:
+        return redirect(reverse("mapping-fit", args=[approved[0].id], query=request.GET))
+    draft = versions.filter(status=Status.DRAFT).order_by("-created_at").first()
+    return render_page(request, "calibration/choose_anchors.html", {"versions": approved, "draft": draft})
+
+
+@page(Scope.RUNS_WRITE)
+def fit_typed_scores(request: HttpRequest, actor: Actor, version_id: UUID) -> HttpResponse:
+    version = approved_anchor_version(actor.organization, version_id)
+    form = FitForm(request.POST or None, actor=actor, initial=request.GET.dict())
+    sheet = ScoreSheet(version, request.POST, runs=2)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            mapping = fit_mapping(actor=actor, new=form.new_mapping(version_id, sheet))
+            messages.success(request, f"{mapping} is fitted and saved as a draft.")
+            return redirect(mapping)
+    return form_page(
+        request,
+        form,
+        title="Fit mapping",
+        submit="Fit mapping",
+        crumbs=[("Anchor sets", reverse("anchor-sets")), (str(version), version.get_absolute_url())],
+        template="calibration/fit_form.html",
+        version=version,
+        sheet=sheet,
+    )
+
+
+urlpatterns = [
+    path("calibration/mappings/new", choose_anchors, name="mapping-new"),
+    path("calibration/set-versions/<uuid:version_id>/fit", fit_typed_scores, name="mapping-fit"),
+]

@@ -1,0 +1,173 @@
+"""Read, review, compare and retire mappings."""
+
+from functools import partial
+from operator import methodcaller
+from uuid import UUID
+
+from django.contrib import messages
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path, reverse
+from msgspec.structs import asdict
+
+from calibration.models import MappingVersion
+from calibration.rules.states import Status
+from calibration.selectors.approval import approval_effects, approval_obstacles
+from calibration.selectors.drift import drift_resolutions, latest_block
+from calibration.selectors.drift_details import resolving_check
+from calibration.selectors.history import only_current, predecessor
+from calibration.selectors.mappings import executable_mappings, mappings
+from calibration.services.mappings import retire_mapping, review_mapping
+from calibration.views.comparisons import comparison
+from calibration.views.drift_tables import check_table, drift_charts, metric_of
+from calibration.views.mapping_charts import curve_over_anchors, lineage
+from core.decoding import convert
+from core.ui import formats, html
+from core.ui.forms import RationaleForm, ReviewForm
+from core.ui.pages import form_page, render_page
+from core.ui.table_view import TableView
+from core.ui.tables import Column, Filter, Table
+from organizations.actors import Actor
+from organizations.reviews import RationaleInput, ReviewInput
+from organizations.scopes import Scope
+from organizations.views.access import page, refusals_shown_on
+
+MAPPINGS = Table(
+    "Mappings",
+    [
+        Column("Mapping", str, link=methodcaller("get_absolute_url"), sort="key"),
+        Column("Status", "status", html.badge),
+        Column("Judge", "judge__name", sort="judge__name"),
+        Column("Judge state", "judge_state", html.badge, term="judge state"),
+        Column("Drift", "drift_state", html.badge, term="drift"),
+        Column("Anchors", "anchor_version"),
+        Column("Agreement", "statistics__held_out__agreement_rate", formats.percent, style="number", term="held out"),
+        Column("Kappa", "statistics__held_out__kappa", partial(formats.number, places=2), style="number", term="kappa"),
+        Column("Fitted", "created_at", sort="created_at"),
+    ],
+    search=["key", "judge__name", "anchor_version__name"],
+    search_hint="Search keys, judges and anchor sets",
+    filters=[
+        Filter("status", "Status", list(Status)),
+        Filter("drift", "Drift", ["block", "warning", "stable", "unchecked"], where=lambda state: DRIFT_STATES[state]),
+    ],
+    order="-created_at",
+)
+DRIFT_STATES = {
+    "block": Q(is_blocked=True),
+    "warning": Q(is_blocked=False, last_check_status="warning"),
+    "stable": Q(is_blocked=False, last_check_status__in=("stable", "block")),
+    "unchecked": Q(is_blocked=False, last_check_status__isnull=True),
+}
+MOST_OFFERED = 200
+
+
+def crumbs_to(mapping: MappingVersion) -> list[tuple[str, str]]:
+    return [("Mappings", reverse("mappings")), (str(mapping), mapping.get_absolute_url())]
+
+
+@page()
+def mapping_list(request: HttpRequest, actor: Actor) -> HttpResponse:
+    versions = mappings(actor.organization).select_related("judge").defer("judge__prompt_template")
+    rows = versions if request.GET.get("all") else only_current(versions, identity="key")
+    return render_page(request, "calibration/mappings.html", {"table": TableView(request, MAPPINGS, rows)})
+
+
+@page()
+def mapping_detail(request: HttpRequest, actor: Actor, mapping_id: UUID) -> HttpResponse:
+    return _mapping_page(request, actor, _find(actor, mapping_id), ReviewForm())
+
+
+@page(Scope.SCORER_PUBLISH)
+def mapping_review(request: HttpRequest, actor: Actor, mapping_id: UUID) -> HttpResponse:
+    mapping = _find(actor, mapping_id)
+    form = ReviewForm(request.POST or None)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            mapping = review_mapping(actor=actor, mapping_id=mapping_id, review=convert(form.cleaned_data, ReviewInput))
+            messages.success(request, f"{mapping} is {mapping.status}.")
+            return redirect(mapping)
+    return _mapping_page(request, actor, mapping, form)
+
+
+@page()
+def mapping_diff(request: HttpRequest, actor: Actor, mapping_id: UUID) -> HttpResponse:
+    mapping = _find(actor, mapping_id)
+    others = MappingVersion.objects.of(actor.organization).exclude(id=mapping_id).only("key", "version", "status")
+    if against := request.GET.get("against"):
+        before: MappingVersion | None = _find(actor, convert(against, UUID))
+    else:
+        before = predecessor(mapping, executable_mappings(actor.organization).filter(key=mapping.key))
+    context = {
+        "mapping": mapping,
+        "crumbs": crumbs_to(mapping),
+        "same_key": others.filter(key=mapping.key).order_by("-version")[:MOST_OFFERED],
+        "other_keys": others.exclude(key=mapping.key).order_by("-created_at")[:MOST_OFFERED],
+        "curve": partial(curve_over_anchors, mapping, before),
+    }
+    return render_page(request, "calibration/mapping_diff.html", context | comparison(request, before, mapping))
+
+
+@page(Scope.SCORER_PUBLISH)
+def mapping_retire(request: HttpRequest, actor: Actor, mapping_id: UUID) -> HttpResponse:
+    mapping = mappings(actor.organization).find(mapping_id)
+    actor.require_reviewer()
+    form = RationaleForm(request.POST or None)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            rationale = convert(form.cleaned_data, RationaleInput).rationale
+            retire_mapping(actor=actor, mapping_id=mapping_id, rationale=rationale)
+            return redirect(mapping)
+    lede = (
+        "Retiring cannot be undone. Verdicts on results under this mapping are blocked from then on, and new results "
+        "keep only their raw score until another mapping is approved."
+    )
+    return form_page(
+        request,
+        form,
+        title=f"Retire {mapping}",
+        submit="Retire mapping",
+        crumbs=crumbs_to(mapping),
+        lede=lede,
+        danger=True,
+    )
+
+
+def _find(actor: Actor, mapping_id: UUID) -> MappingVersion:
+    versions = executable_mappings(actor.organization).select_related("organization", "judge", "calibration_run")
+    return versions.select_related("review__created_by", "anchor_version__review__created_by").find(mapping_id)
+
+
+def _mapping_page(request: HttpRequest, actor: Actor, mapping: MappingVersion, form: ReviewForm) -> HttpResponse:
+    siblings = executable_mappings(actor.organization).filter(key=mapping.key)
+    is_draft = mapping.status == Status.DRAFT
+    before = predecessor(mapping, siblings) if is_draft else None
+    resolutions = drift_resolutions(actor.organization).filter(mapping_hash=mapping.mapping_hash)
+    context = {
+        "mapping": mapping,
+        "form": form,
+        "evidence": mapping.calibration_run.evidence,
+        "obstacles": list(approval_obstacles(mapping)) if is_draft else [],
+        "effects": list(approval_effects(mapping)) if is_draft else [],
+        "versions": mappings(actor.organization).filter(key=mapping.key).order_by("-version")[:10],
+        "thresholds": [(metric_of(name), value) for name, value in asdict(mapping.drift_thresholds).items()],
+        "checks": check_table(request, mapping),
+        "resolutions": resolutions.order_by("-sequence")[:3],
+        # The template calls these, so a request for one table's rows does not pay for them.
+        "blocking_check": partial(latest_block, mapping),
+        "resolving_check": partial(resolving_check, mapping),
+        "curve": partial(curve_over_anchors, mapping, before),
+        "drift_charts": partial(drift_charts, mapping),
+        "lineage": partial(lineage, mapping),
+    }
+    return render_page(request, "calibration/mapping.html", context | comparison(request, before, mapping))
+
+
+urlpatterns = [
+    path("calibration/mappings", mapping_list, name="mappings"),
+    path("calibration/mappings/<uuid:mapping_id>", mapping_detail, name="mapping"),
+    path("calibration/mappings/<uuid:mapping_id>/review", mapping_review, name="mapping-review"),
+    path("calibration/mappings/<uuid:mapping_id>/diff", mapping_diff, name="mapping-diff"),
+    path("calibration/mappings/<uuid:mapping_id>/retire", mapping_retire, name="mapping-retire"),
+]

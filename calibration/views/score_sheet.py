@@ -1,0 +1,63 @@
+"""A judge's scores for a version's anchors, typed into a grid."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, get_args
+
+from django.http import QueryDict
+
+from calibration.models import AnchorVersion
+from calibration.selectors.anchors import anchors_of
+from core.errors import InvalidError, name_some
+from judges.scores import Failure
+from readers.scales import OffScaleError, Scale
+
+MOST_TYPED = 500
+
+
+class Line(NamedTuple):
+    key: str
+    input: Any
+    scores: list[str]
+
+
+class ScoreSheet:
+    """One line for each anchor and one column for each run. A version with too many anchors to type has no lines."""
+
+    def __init__(self, version: AnchorVersion, typed: QueryDict, *, runs: int) -> None:
+        self.runs = range(1, runs + 1)
+        anchors = anchors_of(version).values_list("anchor_key", "input") if version.anchor_count <= MOST_TYPED else []
+        self.lines = [
+            Line(key, case, [typed.get(f"score-{index}-{run}", "").strip() for run in self.runs])
+            for index, (key, case) in enumerate(anchors)
+        ]
+
+    def observations(self, scale: Scale) -> dict[str, Any]:
+        """The `observations` and `repeats` of a request. A further run that was left wholly empty is no repeat."""
+        first, *repeats = (
+            list(self._run(run, scale))
+            for run in self.runs
+            if run == 1 or any(line.scores[run - 1] for line in self.lines)
+        )
+        return {"observations": first, "repeats": repeats}
+
+    def _run(self, run: int, scale: Scale) -> Iterator[dict[str, Any]]:
+        if missing := [line.key for line in self.lines if not line.scores[run - 1]]:
+            raise InvalidError(f"Run {run} has no score for {name_some(missing)}. Type 'error' for a call that failed.")
+        for line in self.lines:
+            try:
+                yield {"anchorKey": line.key, **_reported(line.scores[run - 1], scale)}
+            except OffScaleError as error:
+                raise InvalidError(f"Run {run}, anchor '{line.key}': {error}.") from None
+
+
+def _reported(text: str, scale: Scale) -> dict[str, float | str]:
+    try:
+        score: float | str = float(text)
+    except ValueError:
+        score = text
+    try:
+        return {"score": scale.value_of(score)}
+    except OffScaleError:
+        if text.lower() in get_args(Failure):
+            return {"status": text.lower()}
+        raise
