@@ -33,7 +33,7 @@ class JudgeChoice(forms.ModelChoiceField):
 
 
 class FitForm(forms.Form):
-    key = forms.CharField(label="Mapping key", max_length=200, help_text="What is measured, such as helpfulness.")
+    mapping_key = forms.CharField(max_length=200, help_text="What is measured, such as helpfulness.")
     method = forms.ChoiceField(
         choices=[("isotonic", "Isotonic"), ("percentile", "Percentile"), ("zscore", "Z-score")],
         help_text="Isotonic suits most judges.",
@@ -52,7 +52,7 @@ class FitForm(forms.Form):
     def new_mapping(self, version_id: UUID, sheet: ScoreSheet) -> NewMapping:
         judge: JudgeConfig = self.cleaned_data["judge"]
         body = {
-            "mappingKey": self.cleaned_data["key"],
+            "mappingKey": self.cleaned_data["mapping_key"],
             "calibrationSetVersionId": version_id,
             "judgeConfigId": judge.id,
             "method": self.cleaned_data["method"],

@@ -18,6 +18,7 @@ from calibration.selectors.drift import drift_resolutions, latest_block
 from calibration.selectors.drift_details import resolving_check
 from calibration.selectors.history import only_current, predecessor
 from calibration.selectors.mappings import executable_mappings, mappings
+from calibration.selectors.schedules import schedule_of
 from calibration.services.mappings import retire_mapping, review_mapping
 from calibration.views.comparisons import comparison
 from calibration.views.drift_tables import check_table, drift_charts, metric_of
@@ -28,6 +29,7 @@ from core.ui.forms import RationaleForm, ReviewForm
 from core.ui.pages import form_page, render_page
 from core.ui.table_view import TableView
 from core.ui.tables import Column, Filter, Table
+from judges.selectors.jobs import jobs_of
 from organizations.actors import Actor
 from organizations.reviews import RationaleInput, ReviewInput
 from organizations.scopes import Scope
@@ -152,6 +154,8 @@ def _mapping_page(request: HttpRequest, actor: Actor, mapping: MappingVersion, f
         "effects": list(approval_effects(mapping)) if is_draft else [],
         "versions": mappings(actor.organization).filter(key=mapping.key).order_by("-version")[:10],
         "thresholds": [(metric_of(name), value) for name, value in asdict(mapping.drift_thresholds).items()],
+        "schedule": schedule_of(mapping),
+        "job": jobs_of(actor.organization).filter(subject_id=mapping.id).order_by("-created_at").first(),
         "checks": check_table(request, mapping),
         "resolutions": resolutions.order_by("-sequence")[:3],
         # The template calls these, so a request for one table's rows does not pay for them.
