@@ -23,8 +23,9 @@ ENDING = re.compile(
 NO_ANSWER = re.compile(r"n/a|none|null|nan|unknown", re.IGNORECASE)
 # A score that is denied, wished for or defined is mentioned, not given.
 HEDGE_BEFORE = re.compile(
-    r"(?:(?:\bnot|n't|cannot|never|unable to|\bthan|\bto (?:get|earn|reach|achieve))(?: (?!and |but |so )\w{1,20}){0,3}?"
-    r" (?:an?|the)(?: \w{1,20})?|\bnot|n't|cannot|never|\b(?:if|unless|would have|could have)\b[^.\n]{0,80}) \Z",
+    r"(?:(?:\bnot|n't|cannot|never|unable to|\bthan|\bto (?:get|earn|reach|achieve))"
+    r"(?: (?!and |but |so )\w{1,20}){0,3}? (?:an?|the)(?: \w{1,20})?"
+    r"|\bnot|n't|cannot|never|\b(?:if|unless|would have|could have)\b[^.\n]{0,80}) \Z",
     re.IGNORECASE,
 )
 HEDGE_AFTER = re.compile(r",? (?:if|unless|would|means|requires|is (?:not|for|reserved|given|when))\b", re.IGNORECASE)

@@ -3,12 +3,13 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import aclosing
-from itertools import islice
+from itertools import count
 
 from judges.outcomes import Outcome
 from judges.providers.caller import IN_A_JOB, Caller, Judge
 
-LONGEST_SILENCE_SECONDS = 0.25
+STORE_EVERY_SECONDS = 0.05
+MOST_TICKS_IN_SILENCE = 10
 
 Store = Callable[[dict[int, Outcome]], Awaitable[None]]
 
@@ -16,19 +17,29 @@ Store = Callable[[dict[int, Outcome]], Awaitable[None]]
 async def call_all(judge: Judge, prompts: Iterator[tuple[int, str]], store: Store) -> None:
     """Hands the numbered outcomes to `store` as they arrive. It is called while none do, too, and may raise to stop.
 
-    A call keeps its slot until it is stored, so a crash loses at most as many paid calls as there are slots.
+    Calls go on while others are stored, but never far ahead: a crash loses at most two paid calls a slot.
     """
-    calls: dict[asyncio.Task[Outcome], int] = {}
+    ended: dict[int, Outcome] = {}
+    unstored = asyncio.Semaphore(2 * judge.endpoint.concurrency)
+
+    async def fill_slot(caller: Caller) -> None:
+        for position, prompt in prompts:
+            await unstored.acquire()
+            ended[position] = await caller.call(prompt)
+
     async with aclosing(Caller(judge, IN_A_JOB)) as caller:
+        slots = {asyncio.create_task(fill_slot(caller)) for _ in range(judge.endpoint.concurrency)}
         try:
-            while True:
-                for position, prompt in islice(prompts, judge.endpoint.concurrency - len(calls)):
-                    calls[asyncio.create_task(caller.call(prompt))] = position
-                if not calls:
-                    return
-                ended, _ = await asyncio.wait(calls, timeout=LONGEST_SILENCE_SECONDS, return_when="FIRST_COMPLETED")
-                await store({calls.pop(call): call.result() for call in ended})
+            ticks = count(1)
+            while slots:
+                emptied, slots = await asyncio.wait(slots, timeout=STORE_EVERY_SECONDS)
+                batch = {position: ended.pop(position) for position in list(ended)}
+                if batch or next(ticks) % MOST_TICKS_IN_SILENCE == 0:
+                    await store(batch)
+                for _ in batch:
+                    unstored.release()
+                await asyncio.gather(*emptied)
         finally:
-            for call in calls:
-                call.cancel()
-            await asyncio.gather(*calls, return_exceptions=True)
+            for slot in slots:
+                slot.cancel()
+            await asyncio.gather(*slots, return_exceptions=True)

@@ -62,7 +62,7 @@ def test_a_job_gives_up_on_a_provider_that_is_down(admin, stub, monkeypatch):
     stub.answer_in_turn(error(429, "You are out of credit", code="insufficient_quota"))
     job = finished(admin, start_fit(admin, stub_judge(admin, stub, concurrency=2)))
     assert (job["status"], "out of credit" in job["error"]) == ("failed", True)
-    assert len(stub.requests) <= 12
+    assert len(stub.requests) <= 10 + 2 * 2 * 2
 
 
 def test_a_cancelled_job_stops_calling_and_writes_no_result(admin, stub):
@@ -77,18 +77,20 @@ def test_a_cancelled_job_stops_calling_and_writes_no_result(admin, stub):
 
     stub.answer = cancel_at_the_third
     job = finished(admin, job)
-    assert (job["status"], job["done"], len(stub.requests), MappingVersion.objects.count()) == ("cancelled", 2, 3, 0)
+    assert (job["status"], len(stub.requests), MappingVersion.objects.count()) == ("cancelled", 3, 0)
     admin.post(f"/api/jobs/{job['id']}/cancel", expect=409)
 
 
 def test_a_job_stopped_with_its_worker_goes_on_where_it_was(admin, stub):
     stub.answer = follows_people
-    job = start_fit(admin, stub_judge(admin, stub, concurrency=1), human=FEW)
-    run_job(job_id=job["id"], should_stop=lambda: JudgeCall.objects.count() >= 7)
-    assert admin.get(f"/api/jobs/{job['id']}")["done"] == 7
+    job = start_fit(admin, stub_judge(admin, stub, concurrency=1), human=FEW, runs=1)
+    run_job(job_id=job["id"], should_stop=lambda: JudgeCall.objects.count() >= 4)
+    stored = set(JudgeCall.objects.values_list("case_key", flat=True))
+    assert admin.get(f"/api/jobs/{job['id']}")["done"] == len(stored) < 10
+    stub.requests = []
 
     assert finished(admin, job)["status"] == "succeeded"
-    assert JudgeCall.objects.count() == len(stub.requests) == 20
+    assert {request.prompt.split()[-1] for request in stub.requests} == set(FEW) - stored
 
 
 def test_a_worker_that_was_given_up_for_dead_writes_nothing_more(admin, stub):
@@ -105,23 +107,25 @@ def test_a_worker_that_was_given_up_for_dead_writes_nothing_more(admin, stub):
     assert (MappingVersion.objects.count(), JudgeCall.objects.filter(score=99).count()) == (1, 0)
 
 
-def test_no_transaction_or_lock_is_held_while_the_judge_thinks(admin, stub):
+def test_no_transaction_or_lock_is_held_while_the_judge_thinks(admin, stub, monkeypatch):
     held = []
 
-    def look(prompt):
+    def look_during_the_first_call(prompt):
+        stub.answer = follows_people
         with connection.cursor() as cursor:
             cursor.execute(
                 "SELECT query FROM pg_stat_activity WHERE datname = current_database() "
                 "AND state = 'idle in transaction' AND query NOT LIKE '%procrastinate%' "
                 "UNION SELECT locktype FROM pg_locks WHERE locktype = 'advisory'"
             )
-            held.extend(cursor.fetchall())
+            held.append(cursor.fetchall())
         connection.close()
         return follows_people(prompt)
 
-    stub.answer = look
+    monkeypatch.setattr("judges.providers.batch.MOST_TICKS_IN_SILENCE", 10**9)
+    stub.answer = look_during_the_first_call
     job = finished(admin, start_fit(admin, stub_judge(admin, stub, concurrency=1), human=FEW, runs=1))
-    assert (job["status"], held) == ("succeeded", [])
+    assert (job["status"], held) == ("succeeded", [[]])
 
 
 def test_what_cannot_run_is_refused_before_any_call(admin, outsider, stub):

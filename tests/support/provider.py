@@ -73,6 +73,10 @@ class StubProvider(ThreadingHTTPServer):
     def base_url(self, kind="openai"):
         return f"http://127.0.0.1:{self.server_port}" + ("/v1" if kind == "openai" else "")
 
+    def add_provider_command(self, kind="openai"):
+        options = {"organization": "Example", "name": "stub", "kind": kind, "base-url": self.base_url(kind)}
+        return ["add_provider", f"--key-env={KEY_ENV}", *(f"--{name}={value}" for name, value in options.items())]
+
     def answer_in_turn(self, *answers):
         """Gives these answers in order, and then the last one for ever."""
         waiting = list(answers)
