@@ -15,6 +15,7 @@ from calibration.stats.runs import ScoredRun
 from calibration.stats.spot_checks import Labels
 from calibration.stats.values import TOP_SCORE, Floats, Integers, Interval
 
+BATCHES = (10, 20)
 MOST_PAIRS = 60
 PEER_PAIRS = 30
 LABEL_COUNTS = (20, 50, 200)
@@ -22,7 +23,9 @@ RUN_SIZE = 2_000
 
 
 def measure_decisions(panels: list[Panel], random: np.random.Generator, draws: int, peers: bool) -> Iterator[Tally]:
-    title = "Spot checks: regressions passed / good releases passed / mean pairs labelled"
+    title = (
+        f"Spot checks of at most {MOST_PAIRS} pairs: regressions passed / good releases passed / mean pairs labelled"
+    )
     tally = Tally(title, regressions=".1%", good=".1%", pairs=".1f")
     advice = Tally(
         "After an inconclusive judge: settled by the labels asked for / mean pairs", settled=".1%", pairs=".1f"
@@ -62,9 +65,15 @@ def _decide(
         record_pass(tally, rule, panel, truth, passed)
         tally.add(rule, panel.dataset, pairs=labelled)
 
-    for size in (10, 20):
-        rule = f"Anchorgate, batches of {size} up to {MOST_PAIRS}"
-        record(rule, *_label_until_decided(look, size, min(MOST_PAIRS, len(scored))))
+    alone = assess(judge.run(candidate), judge.run(baseline), max_regression=LIMIT).regression
+    assert alone
+    outcomes = {size: _label_until_decided(look, size, min(MOST_PAIRS, len(scored))) for size in BATCHES}
+    for size, outcome in outcomes.items():
+        record(f"Anchorgate, batches of {size}", *outcome)
+        record(
+            f"Anchorgate, batches of {size}, none after a judge-only fail",
+            *((False, 0) if alone.side is Side.BAD else outcome),
+        )
     if len(scored) > PEER_PAIRS:
         record(f"Anchorgate, {PEER_PAIRS} pairs", look([PEER_PAIRS]).side is Side.GOOD, PEER_PAIRS)
         drawn = order[:PEER_PAIRS]
@@ -72,8 +81,7 @@ def _decide(
         for name, interval in MEAN_INTERVALS.items() if peers else ():
             low, _ = interval(labels, drawn, judged[scored], -TOP_SCORE)
             record(f"{name}, {PEER_PAIRS} pairs", low >= -LIMIT, PEER_PAIRS)
-    alone = assess(judge.run(candidate), judge.run(baseline), max_regression=LIMIT).regression
-    if alone and (needed := alone.labels_needed):
+    if needed := alone.labels_needed:
         advice.add("Anchorgate", panel.dataset, settled=look([needed]).side is not Side.UNDECIDED, pairs=needed)
 
 

@@ -76,7 +76,8 @@ def _krippendorff_alpha(ratings: Sequence[Sequence[float]]) -> float | None:
 
 def _uncovered(human: Floats) -> tuple[Interval, ...]:
     scores = np.unique(np.concatenate(([0.0, TOP_SCORE], human)))
-    # Pass-or-fail labels have no middle to cover.
-    if set(human.tolist()) == {0.0, TOP_SCORE}:
+    gaps = np.diff(scores)
+    # Labels from end to end in equal steps, such as pass or fail, leave nothing out.
+    if np.ptp(human) == TOP_SCORE and np.ptp(gaps) < 1:
         return ()
-    return tuple(interval(scores[gap], scores[gap + 1]) for gap in np.flatnonzero(np.diff(scores) > WIDEST_GAP))
+    return tuple(interval(scores[gap], scores[gap + 1]) for gap in np.flatnonzero(gaps > WIDEST_GAP))

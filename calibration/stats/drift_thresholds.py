@@ -8,6 +8,7 @@ from msgspec.structs import asdict, astuple
 
 from calibration.stats.curves import Curve
 from calibration.stats.drift_metrics import Runs
+from calibration.stats.libraries import t_quantile
 from calibration.stats.sample import Sample
 from calibration.stats.values import Floats, Record, rounded
 from core.errors import InvalidError
@@ -27,9 +28,9 @@ class DriftThresholds(Record, frozen=True):
     spread_change: float = 0.25
 
 
-# Noise alone takes the mean past its multiple about one time in ten, and each other metric one time in a hundred or
-# less. The mean gets most of the false alarms because a shift is the commonest drift, and moves verdicts the most.
-NOISE_MULTIPLES = DriftThresholds(1.6, 2.6, 2.6, 2.6, 2.6, 2.6)
+# How often noise alone may carry each metric past its threshold, in one direction. A shift of the mean is the commonest
+# drift and moves verdicts the most, so it gets most of the false alarms: 5.5% each way, or 1.6 standard errors.
+FALSE_ALARMS = DriftThresholds(0.055, 0.005, 0.005, 0.005, 0.005, 0.005)
 
 
 class RequestedThresholds(Record, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -47,7 +48,8 @@ def set_thresholds(sample: Sample, curve: Curve, requested: RequestedThresholds)
     for name, value in msgspec.to_builtins(requested).items():
         if not (math.isfinite(value) and value > 0):
             raise InvalidError(f"The drift threshold '{name}' must be a number above zero.")
-    raised = np.maximum(astuple(DriftThresholds()), _noise(sample, curve) * astuple(NOISE_MULTIPLES))
+    multiples = [t_quantile(tail, len(sample.keys) - 1) for tail in astuple(FALSE_ALARMS)]
+    raised = np.maximum(astuple(DriftThresholds()), _noise(sample, curve) * multiples)
     chosen = {name: value for name, value in asdict(requested).items() if value is not None}
     return msgspec.structs.replace(DriftThresholds(*map(rounded, raised)), **chosen)
 

@@ -58,9 +58,10 @@ def estimate_change(fit: Fit, raw: Floats, baseline_fit: Fit, baseline_raw: Floa
     new, old = fit.response, baseline_fit.response
     before = old.equate(baseline_raw)
     differences = new.equate(raw) - before
-    moved, level = float(differences.mean()), float(before.mean())
+    moved = float(differences.mean())
+    level = min(max(old.human_mean + (float(before.mean()) - old.human_mean) / old.slope, 0), TOP_SCORE)
     margin = t_quantile(TAIL_95, count - 1) * math.sqrt(
-        variance(differences) / count + offset_variance_between(new, old)
+        variance(differences) / count + offset_variance_between(new, old, level)
     )
     # Two mappings would score even an unchanged release differently, each pulling it toward its own anchors.
     corrected = moved - (new.expected_score(level) - old.expected_score(level))

@@ -8,7 +8,7 @@ import numpy as np
 from calibration.stats.anchor_evidence import FEW_ANCHORS, AnchorEvidence, anchor_evidence
 from calibration.stats.fit import Fit
 from calibration.stats.held_out import Confusion, predict_held_out
-from calibration.stats.judge_only import smallest_regression
+from calibration.stats.judge_only import follows_people, smallest_regression
 from calibration.stats.sample import Sample
 from calibration.stats.values import Flags, Floats, Record, rounded
 
@@ -17,6 +17,7 @@ FAILURE_MODES_SHOWN = 20
 # An error that leaves an anchor on the right side of the boundary is a disagreement from this many points.
 LARGE_ERROR = 20.0
 TYPICAL_RUN = 200
+COARSEST_USEFUL_RESOLUTION = 20.0
 
 
 class Disagreement(Record, frozen=True):
@@ -113,13 +114,18 @@ def _summarize(fit: Fit) -> tuple[bool, str]:
     resolution = smallest_regression(fit, TYPICAL_RUN)
     if fit.is_flat:
         return False, "Not enough to gate on: the judge's scores do not rise with people's."
-    if resolution is None:
-        return False, f"Not enough to gate on: on {count:,} anchors, the judge follows people no better than chance."
+    if not follows_people(fit):
+        return False, f"Not enough to gate on: on {count:,} anchors, the judge's agreement with people could be chance."
     if count < FEW_ANCHORS:
         return False, f"Not enough to gate on: {count} scored anchors are too few to show how the judge errs."
+    if resolution is None or resolution > COARSEST_USEFUL_RESOLUTION:
+        return False, (
+            f"Not enough to gate on without spot checks: with {TYPICAL_RUN} cases a run, this judge cannot rule out "
+            f"even a regression of {COARSEST_USEFUL_RESOLUTION:.0f} points."
+        )
     if fit.statistics.run_to_run_std_dev is None:
         return False, "Not enough to gate on yet: a second run over the anchors must show how steady the judge is."
     return True, (
         f"Enough to gate on: with {TYPICAL_RUN} cases a run, this judge can rule out regressions of about "
-        f"{max(resolution, 1):.0f} points or more, and smaller ones need a spot check."
+        f"{max(resolution, 2):.0f} points or more, and smaller ones need a spot check."
     )

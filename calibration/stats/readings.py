@@ -6,6 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from calibration.stats.fit import Fit
 from calibration.stats.judge_only import FEWEST_CASES, estimate_change, estimate_level, follows_people
 from calibration.stats.runs import Pairs, ScoredRun, summarize_run
 from calibration.stats.spot_checks import Labels, estimate_mean
@@ -47,8 +48,7 @@ def judged_level(run: ScoredRun, pairs: Pairs, minimum: float | None) -> Reading
     fit, raw, size = run.fit, known(run.raw), pairs.counts.paired or pairs.counts.scored
     level = estimate_level(fit, summarize_run(fit, raw))
     doubt = _doubt(len(raw), (run, raw))
-    lowest = float(fit.response.equate(np.array(fit.curve.raw[0])))
-    if not doubt and minimum and lowest >= minimum:
+    if level and minimum and not doubt and not _sees_down_to(fit, minimum, level):
         doubt = Cause.CURVE_ABOVE_MINIMUM
     dropped = pairs.counts.only_in_baseline
     worst = estimate_level(fit, summarize_run(fit, np.pad(raw, (0, dropped)))) if dropped else None
@@ -114,6 +114,13 @@ def _equated(run: ScoredRun, labels: Labels) -> Floats:
     if (found < 0).any() or np.isnan(run.raw[found]).any():
         raise InvalidError("A spot check can only rest on cases that the judge scored.")
     return run.fit.response.equate(run.raw[found])
+
+
+def _sees_down_to(fit: Fit, minimum: float, level: Estimate) -> bool:
+    """Whether the judge could have told this run from one below the minimum."""
+    floor = float(fit.response.equate(np.array(fit.curve.raw[0])))
+    # A run that would clear a minimum just above the judge's lowest score also clears a minimum below it.
+    return fit.response.lowest_human < minimum and floor < max(minimum, level.low)
 
 
 def _doubt(count: int, *sides: tuple[ScoredRun, Floats]) -> Cause | None:

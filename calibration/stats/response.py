@@ -20,6 +20,7 @@ class Response(Record, frozen=True):
     anchor_count: int
     human_mean: float
     human_variance: float
+    lowest_human: float
     # From raw to equated scores, which have the human scores' mean and variance over the anchors.
     equating: Curve
     # The slope of the equated score on the human score. With equal variances, it is also their correlation.
@@ -56,6 +57,7 @@ def fit_response(sample: Sample) -> Response:
         anchor_count=len(human),
         human_mean=rounded(human.mean()),
         human_variance=rounded(variance(human)),
+        lowest_human=rounded(human.min()),
         equating=equating,
         slope=rounded(slope),
         slope_error=rounded(slope_error),
@@ -64,13 +66,13 @@ def fit_response(sample: Sample) -> Response:
     )
 
 
-def offset_variance_between(first: Response, second: Response) -> float:
-    """The variance that a change gains from its two runs having different mappings; zero for the same one."""
+def offset_variance_between(first: Response, second: Response, human_mean: float) -> float:
+    """The variance that a change near this human mean gains from having two mappings; zero if they are the same."""
     sketches = np.array([first.error_sketch, second.error_sketch])
     scale = np.linalg.norm(sketches, axis=1).prod()
     correlation = float(sketches[0] @ sketches[1] / scale) if scale else 0.0
-    shared = correlation * math.sqrt(first.offset_variance * second.offset_variance)
-    return max(rounded(first.offset_variance + second.offset_variance - 2 * shared), 0.0)
+    own = [side.offset_variance + (side.slope_error * (human_mean - side.human_mean)) ** 2 for side in (first, second)]
+    return max(rounded(sum(own) - 2 * correlation * math.sqrt(math.prod(own))), 0.0)
 
 
 def _equate(raw: Floats, human: Floats) -> Curve:
