@@ -5,11 +5,11 @@ from collections.abc import Callable
 from procrastinate import JobContext
 from procrastinate.contrib.django import app
 
-from judges.services import execution, jobs
+from judges.services import execution, queue
 
 Chore = Callable[[], None]
 
-CHORES: list[Chore] = [jobs.requeue_orphans]
+CHORES: list[Chore] = [queue.requeue_tasks_of_dead_workers, queue.requeue_jobs_without_a_task]
 
 
 def chore(function: Chore) -> Chore:
@@ -18,6 +18,6 @@ def chore(function: Chore) -> Chore:
     return function
 
 
-@app.task(name=jobs.TASK, queue=jobs.QUEUE, pass_context=True)
+@app.task(name=queue.TASK, queue=queue.QUEUE, pass_context=True)
 def run_job(context: JobContext, job_id: str) -> None:
-    execution.run_job(job_id=job_id, should_stop=context.should_abort)
+    execution.run_job(job_id=job_id, should_stop=context.should_abort, workers_lost=context.job.attempts)

@@ -13,8 +13,7 @@ from procrastinate import PsycopgConnector
 from procrastinate.contrib.django import DjangoApp, app
 from procrastinate.contrib.django.utils import connector_params
 
-from judges.selectors.jobs import WORKER_DEAD_AFTER
-from judges.services.jobs import QUEUE
+from judges.services.queue import QUEUE
 from judges.tasks import CHORES
 
 logger = logging.getLogger(__name__)
@@ -62,7 +61,6 @@ async def _work(handle_signals: bool) -> None:
         duties = [
             partial(serve, queues=[QUEUE], concurrency=settings.WORKER_JOBS),
             partial(serve, queues=["default"], concurrency=2),
-            partial(_requeue_stalled, worker),
             partial(asyncio.to_thread, run_chores),
         ]
         running = [asyncio.create_task(_repeat(duty, stopping)) for duty in duties]
@@ -82,8 +80,3 @@ async def _repeat(duty: Callable[[], Awaitable[Any]], stopping: asyncio.Event) -
         if stopping.is_set():
             return
         await asyncio.sleep(TICK_SECONDS)
-
-
-async def _requeue_stalled(worker: DjangoApp) -> None:
-    for task in await worker.job_manager.get_stalled_jobs(seconds_since_heartbeat=WORKER_DEAD_AFTER.total_seconds()):
-        await worker.job_manager.retry_job(task)

@@ -2,6 +2,7 @@ from datetime import timedelta
 from typing import TypeVar
 
 import msgspec
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 from procrastinate.contrib.django.models import ProcrastinateWorker
 
@@ -10,7 +11,7 @@ from organizations.models import Organization, TenantQuerySet
 
 R = TypeVar("R")
 
-WORKER_DEAD_AFTER = timedelta(seconds=12)
+WORKER_DEAD_AFTER = timedelta(seconds=10)
 
 
 def jobs_of(organization: Organization) -> TenantQuerySet[Job]:
@@ -22,5 +23,5 @@ def request_of(job: Job, shape: type[R]) -> R:
     return msgspec.json.decode(Job.objects.values_list("request", flat=True).get(id=job.id), type=shape)
 
 
-def worker_is_running() -> bool:
-    return ProcrastinateWorker.objects.filter(last_heartbeat__gt=Now() - WORKER_DEAD_AFTER).exists()
+def live_workers() -> QuerySet[ProcrastinateWorker]:
+    return ProcrastinateWorker.objects.filter(last_heartbeat__gt=Now() - WORKER_DEAD_AFTER)

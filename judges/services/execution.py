@@ -27,13 +27,14 @@ from judges.services.kinds import KINDS, Plan, Sitting
 logger = logging.getLogger(__name__)
 
 OUTAGE_AFTER_FAILURES = 100
+MOST_WORKERS_LOST = 10
 
 
 class StoppedError(Exception):
     """The job was cancelled or taken over, or the worker is shutting down."""
 
 
-def run_job(*, job_id: str, should_stop: Callable[[], bool]) -> None:
+def run_job(*, job_id: str, should_stop: Callable[[], bool], workers_lost: int = 0) -> None:
     lease = uuid.uuid4()
     waiting = Job.objects.filter(id=job_id, status__in=ACTIVE)
     if not waiting.update(status=JobStatus.RUNNING, lease=lease, started_at=Coalesce("started_at", Now())):
@@ -41,6 +42,8 @@ def run_job(*, job_id: str, should_stop: Callable[[], bool]) -> None:
     job = Job.objects.select_related("organization", "created_by").defer("request").get(id=job_id)
     execution = Execution(job, lease, should_stop)
     try:
+        if workers_lost >= MOST_WORKERS_LOST:
+            raise UnavailableError(f"{workers_lost} workers died while running this job. They may need more memory.")
         execution.run()
     except StoppedError:
         pass

@@ -4,26 +4,21 @@ from typing import TypeVar
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
 from django.utils import timezone
-from procrastinate.contrib.django import app
-from procrastinate.contrib.django.models import ProcrastinateJob
 
 from core.errors import ConflictError
-from judges.models import ACTIVE, Job, JobStatus
+from judges.models import Job, JobStatus
 from judges.prompts import render_prompt
 from judges.selectors.calls import standing_calls
 from judges.selectors.jobs import jobs_of
 from judges.selectors.providers import callable_judge
 from judges.services.kinds import KINDS, JobKind, Plan
+from judges.services.queue import enqueue
 from organizations.actors import Actor
 from organizations.models import Organization, User
 from organizations.scopes import Scope
 
 R = TypeVar("R")
-
-QUEUE = "judges"
-TASK = "judges.run_job"
 
 
 def plan_job(*, actor: Actor, kind: JobKind[R], request: R) -> Plan:
@@ -48,7 +43,7 @@ def start_job(*, actor: Actor, kind: JobKind[R], request: R) -> Job:
         request=request,
         total=plan.total,
     )
-    job.task_id = _enqueue(job)
+    job.task_id = enqueue(job)
     job.save(force_insert=True)
     return job
 
@@ -72,22 +67,13 @@ def retry_job(*, actor: Actor, job_id: UUID) -> Job:
     job.round += 1
     kept = standing_calls(job)
     job.done, job.unscored = kept.count(), kept.filter(score=None).count()
-    job.status, job.error, job.finished_at, job.lease, job.task_id = JobStatus.QUEUED, "", None, None, _enqueue(job)
+    job.status, job.error, job.finished_at, job.lease, job.task_id = JobStatus.QUEUED, "", None, None, enqueue(job)
     job.save()
     return job
 
 
 def can_retry(job: Job) -> bool:
     return job.status in (JobStatus.FAILED, JobStatus.CANCELLED) and KINDS[job.kind].keeps_answers
-
-
-@transaction.atomic
-def requeue_orphans() -> None:
-    """A job's task is gone when its worker was stopped, or lost the database."""
-    task = ProcrastinateJob.objects.filter(id=OuterRef("task_id"), status__in=["todo", "doing"])
-    for job in Job.objects.filter(~Exists(task), status__in=ACTIVE).only("id").select_for_update(skip_locked=True):
-        job.task_id = _enqueue(job)
-        job.save(update_fields=["task_id"])
 
 
 def unattended_actor(user: User, organization: Organization) -> Actor:
@@ -98,7 +84,3 @@ def unattended_actor(user: User, organization: Organization) -> Actor:
 def _lock_job(actor: Actor, job_id: UUID) -> Job:
     actor.require(Scope.RUNS_WRITE)
     return jobs_of(actor.organization).select_for_update(no_key=True, of=["self"]).find(job_id)
-
-
-def _enqueue(job: Job) -> int:
-    return app.configure_task(TASK, queue=QUEUE).defer(job_id=str(job.id))

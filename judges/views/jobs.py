@@ -11,7 +11,7 @@ from core.ui.pages import render_page
 from core.ui.table_view import TableView
 from core.ui.tables import Column, Filter, Table
 from judges.models import Job, JobStatus
-from judges.selectors.jobs import jobs_of, worker_is_running
+from judges.selectors.jobs import jobs_of, live_workers
 from judges.services import jobs as service
 from judges.views.calls import JOB_CALLS
 from organizations.actors import Actor
@@ -48,7 +48,7 @@ def job_detail(request: HttpRequest, actor: Actor, job_id: UUID) -> HttpResponse
         "can_retry": service.can_retry(job),
         "calls": TableView(request, JOB_CALLS, job.calls.all()),
         "usage": lambda: job.calls.aggregate(Sum("input_tokens"), Sum("output_tokens"), Avg("latency_ms")),
-        "worker_is_running": worker_is_running,
+        "worker_is_running": live_workers().exists,
     }
     return render_page(request, "judges/job.html", context)
 
@@ -58,7 +58,7 @@ def job_progress(request: HttpRequest, actor: Actor, job_id: UUID) -> HttpRespon
     job = jobs_of(actor.organization).find(job_id)
     if job.status != request.GET.get("shown", job.status):
         return HttpResponseClientRefresh()
-    return render(request, "judges/job_progress.html", {"job": job, "worker_is_running": worker_is_running})
+    return render(request, "judges/job_progress.html", {"job": job, "worker_is_running": live_workers().exists})
 
 
 @page(Scope.RUNS_WRITE, post_only=True)

@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 import pytest
 from django.db import IntegrityError, connection
 
@@ -98,13 +100,13 @@ def test_a_worker_that_was_given_up_for_dead_writes_nothing_more(admin, stub):
 
     def taken_over_during_the_first_call(prompt):
         stub.answer = follows_people
-        run_job(job_id=job["id"], should_stop=lambda: False)
+        Job.objects.update(lease=uuid4())
         connection.close()
-        return "Score: 99"
+        return follows_people(prompt)
 
     stub.answer = taken_over_during_the_first_call
-    assert finished(admin, job)["done"] == JudgeCall.objects.count() == 20
-    assert (MappingVersion.objects.count(), JudgeCall.objects.filter(score=99).count()) == (1, 0)
+    run_job(job_id=job["id"], should_stop=lambda: False)
+    assert (Job.objects.get().status, JudgeCall.objects.count()) == ("running", 0)
 
 
 def test_no_transaction_or_lock_is_held_while_the_judge_thinks(admin, stub, monkeypatch):
