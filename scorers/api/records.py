@@ -1,0 +1,157 @@
+"""Runs and results as the API answers them."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from msgspec.structs import asdict, replace
+
+from calibration.rules.comparability import Reason
+from core.structs import Record
+from organizations.api.records import OwnedRecord, ownership
+from readers.scales import Scale
+from scorers.models import Result, Run, Scoring
+
+RESULT_COLUMNS = ("id", "scoring_id", "case_key", "status", "raw_score", "normalized_score", "human_scale_score")
+
+
+class LineageRecord(Record, kw_only=True, gc=False):
+    """The mapping's fields are null, and `withheld` says why, where the scores were stored raw."""
+
+    metric_key: str
+    comparability_status: str
+    comparability_group_id: str | None
+    withheld: Reason | None
+    mapping_version_id: UUID | None
+    mapping_hash: str | None
+    calibration_set_id: UUID | None
+    calibration_set_version_id: UUID | None
+    calibration_run_id: UUID | None
+    score_mapping_id: UUID | None
+    normalization_method: str | None
+    score_scale_version: str | None
+    score_scale: Scale
+    judge_config_id: int
+    judge_config_hash: str
+    scorer_version_id: UUID | None
+    binding_id: UUID | None
+
+
+class ResultRecord(LineageRecord, kw_only=True):
+    id: int
+    run_id: int | None
+    case_key: str
+    status: str
+    raw_score: float | None
+    normalized_score: float | None
+    human_scale_score: float | None
+    created_at: datetime
+
+
+class RunMetricRecord(LineageRecord, kw_only=True):
+    """The means are of the scored results. They describe the run; a verdict is what decides on it."""
+
+    key: str
+    result_count: int
+    failed_count: int
+    raw_mean: float | None
+    human_scale_mean: float | None
+
+
+class RunRecord(OwnedRecord, kw_only=True):
+    id: int
+    run_id: int
+    evaluation_id: int
+    label: str | None
+    status: Literal["completed"] = "completed"
+    original_run_id: int | None
+    case_count: int
+    result_count: int
+    failed_count: int
+    metrics: list[RunMetricRecord]
+    url: str
+
+
+def _lineage(scoring: Scoring) -> dict[str, Any]:
+    lineage = LineageRecord(
+        metric_key=scoring.key,
+        comparability_status=scoring.comparability_status.value,
+        comparability_group_id=scoring.group_id,
+        withheld=scoring.withheld,
+        mapping_version_id=scoring.mapping_id,
+        mapping_hash=scoring.mapping_hash,
+        calibration_set_id=scoring.anchor_set_id,
+        calibration_set_version_id=scoring.anchor_version_id,
+        calibration_run_id=scoring.calibration_run_id,
+        score_mapping_id=scoring.score_mapping_id,
+        normalization_method=scoring.method,
+        score_scale_version=scoring.score_scale_version,
+        score_scale=scoring.score_scale,
+        judge_config_id=scoring.judge_id,
+        judge_config_hash=scoring.judge_hash,
+        scorer_version_id=scoring.scorer_version_id,
+        binding_id=scoring.binding_id,
+    )
+    return asdict(lineage)
+
+
+def present_results(scorings: Iterable[Scoring], rows: Iterable[Sequence[Any]]) -> list[ResultRecord]:
+    """`rows` hold `RESULT_COLUMNS`. Each record is a copy of its scoring's, which is quicker than building it."""
+    blanks = {
+        scoring.id: ResultRecord(
+            **_lineage(scoring),
+            run_id=scoring.run_id,
+            created_at=scoring.created_at,
+            id=0,
+            case_key="",
+            status="",
+            raw_score=None,
+            normalized_score=None,
+            human_scale_score=None,
+        )
+        for scoring in scorings
+    }
+    return [
+        replace(
+            blanks[scoring_id],
+            id=result_id,
+            case_key=key,
+            status=status,
+            raw_score=raw,
+            normalized_score=normalized,
+            human_scale_score=human,
+        )
+        for result_id, scoring_id, key, status, raw, normalized, human in rows
+    ]
+
+
+def present_result(result: Result) -> ResultRecord:
+    return present_results([result.scoring], [[getattr(result, column) for column in RESULT_COLUMNS]])[0]
+
+
+def present_run(run: Run) -> RunRecord:
+    return RunRecord(
+        **ownership(run),
+        id=run.id,
+        run_id=run.id,
+        evaluation_id=run.evaluation_id,
+        label=run.label or None,
+        original_run_id=run.original_id,
+        case_count=run.case_count,
+        result_count=run.result_count,
+        failed_count=run.failed_count,
+        metrics=[_present_metric(metric) for metric in run.metrics.all()],
+        url=run.get_absolute_url(),
+    )
+
+
+def _present_metric(metric: Scoring) -> RunMetricRecord:
+    return RunMetricRecord(
+        **_lineage(metric),
+        key=metric.key,
+        result_count=metric.result_count,
+        failed_count=metric.failed_count,
+        raw_mean=metric.raw_mean,
+        human_scale_mean=metric.human_scale_mean,
+    )

@@ -1,0 +1,100 @@
+from collections.abc import Sequence
+from typing import Annotated, Any
+from uuid import UUID
+
+from msgspec import Meta
+
+from core.pagination import Page, PageQuery, paginate
+from core.structs import Record
+from judges.scores import Status
+from organizations.actors import Actor
+from organizations.api.endpoints import endpoint, route
+from organizations.scopes import Scope
+from scorers.api.records import RESULT_COLUMNS, ResultRecord, present_result, present_results
+from scorers.inputs import NewScorerResult
+from scorers.models import Case, Result, Scoring
+from scorers.selectors.results import results, results_of, scorings_outside_runs
+from scorers.selectors.runs import cases_of, metrics_of, runs
+from scorers.selectors.scorers import scorers
+from scorers.services import results as service
+
+
+class LongPageQuery(PageQuery, kw_only=True):
+    limit: Annotated[int, Meta(ge=1, le=10_000)] = 50
+
+
+class ResultQuery(LongPageQuery, kw_only=True):
+    metric_key: str | None = None
+    case_key: str | None = None
+    status: Status | None = None
+
+
+class ScorerResultQuery(LongPageQuery, kw_only=True):
+    version_id: UUID | None = None
+
+
+class CaseQuery(PageQuery, kw_only=True):
+    case_key: str | None = None
+
+
+class CaseRecord(Record):
+    case_key: str
+    input: Any
+    output: str | None
+    expected_output: str | None
+
+
+def page_of_results(metrics: Sequence[Scoring], query: ResultQuery) -> Page[ResultRecord]:
+    chosen = [metric for metric in metrics if query.metric_key in (None, metric.key)]
+    found = results_of(chosen) if query.case_key is None else Result.objects.filter(scoring__in=chosen)
+    rows = found.matching(case_key=query.case_key, status=query.status).values_list(*RESULT_COLUMNS, named=True)
+    page = paginate(rows, query, lambda row: row, order=["id"])
+    return Page(data=present_results(chosen, page.data), pagination=page.pagination)
+
+
+def _present_case(case: Case) -> CaseRecord:
+    return CaseRecord(
+        case_key=case.case_key, input=case.input, output=case.output, expected_output=case.expected_output
+    )
+
+
+@endpoint(Scope.EVAL_READ)
+def list_run_results(actor: Actor, run_id: int, query: ResultQuery) -> Page[ResultRecord]:
+    """Metric by metric, in the order in which they were sent, each with its whole lineage."""
+    return page_of_results(metrics_of(actor.organization, run_id), query)
+
+
+@endpoint(Scope.EVAL_READ)
+def list_run_cases(actor: Actor, run_id: int, query: CaseQuery) -> Page[CaseRecord]:
+    """The text of the run's cases, by key. A run that was imported without `cases` has none."""
+    found = cases_of(runs(actor.organization).find(run_id)).matching(case_key=query.case_key)
+    return paginate(found, query, _present_case, order=["case_key"])
+
+
+@endpoint(Scope.EVAL_READ)
+def read_result(actor: Actor, result_id: int) -> ResultRecord:
+    return present_result(results(actor.organization).find(result_id))
+
+
+@endpoint(Scope.EVAL_READ)
+def list_scorer_results(actor: Actor, scorer_id: UUID, query: ScorerResultQuery) -> Page[ResultRecord]:
+    """The scorer's results outside runs, newest first."""
+    scorer = scorers(actor.organization).find(scorer_id)
+    found = scorings_outside_runs(scorer).matching(scorer_version_id=query.version_id)
+    page = paginate(found, query, lambda scoring: scoring, order=["-id"])
+    rows = Result.objects.filter(id__in=[scoring.result_ids[0] for scoring in page.data]).order_by("-id")
+    return Page(data=present_results(page.data, rows.values_list(*RESULT_COLUMNS)), pagination=page.pagination)
+
+
+@endpoint(Scope.RUNS_WRITE, status=201)
+def record_scorer_result(actor: Actor, scorer_id: UUID, body: NewScorerResult) -> ResultRecord:
+    """Converts a score from the version's declared scale, and normalizes it by the mapping that is bound."""
+    return present_result(service.record_scorer_result(actor=actor, scorer_id=scorer_id, new=body))
+
+
+urlpatterns = [
+    route("api/runs/<int:run_id>/results", get=list_run_results),
+    route("api/runs/<int:run_id>/cases", get=list_run_cases),
+    route("api/results/<int:result_id>", get=read_result),
+    route("api/scorers/<uuid:scorer_id>/results", get=list_scorer_results, post=record_scorer_result),
+]

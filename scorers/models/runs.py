@@ -1,0 +1,101 @@
+from django.db import models
+from django.urls import reverse
+
+from core.fields import StructField
+from core.guards import PartOf, Requires
+from organizations.models import BulkEvidence, Evidence, UuidEvidence
+
+
+class Evaluation(Evidence):
+    """A named suite, whose runs are compared with each other."""
+
+    name = models.CharField(max_length=200)
+    description = models.TextField(blank=True)
+    type = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        indexes = [models.Index(name="evaluation_by_name", fields=["organization", "name"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("evaluation", args=[self.id])
+
+
+class Run(Evidence):
+    """The scored cases of one release. It declares how many rows it has, so that none can be added later."""
+
+    evaluation = models.ForeignKey(Evaluation, models.PROTECT, related_name="runs", db_index=False)
+    label = models.CharField(max_length=200, blank=True)
+    # A recalibration has the raw scores of this imported run, and shares the text of its cases.
+    original = models.ForeignKey("self", models.PROTECT, null=True, related_name="recalibrations")
+    metric_count = models.PositiveIntegerField(default=0)
+    result_count = models.PositiveIntegerField(default=0)
+    failed_count = models.PositiveIntegerField(default=0)
+    case_count = models.PositiveIntegerField(default=0)
+    # Zero where the cases came without their text, and for a recalibration.
+    text_count = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        indexes = [
+            models.Index(name="run_newest_in_evaluation", fields=["evaluation", "-created_at", "-id"]),
+            models.Index(name="run_by_label", fields=["evaluation", "label", "-created_at", "-id"]),
+        ]
+        constraints = [
+            Requires(
+                name="run_recalibrates_an_imported_run",
+                on="INSERT",
+                condition="""NEW.original_id IS NULL OR EXISTS (
+                    SELECT FROM scorers_run
+                    WHERE id = NEW.original_id AND evaluation_id = NEW.evaluation_id AND original_id IS NULL
+                )""",
+                message="a recalibration belongs to the evaluation of the imported run that it repeats",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.label or f"Run {self.id}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("run", args=[self.id])
+
+    @property
+    def imported_run_id(self) -> int:
+        return self.original_id or self.id
+
+
+class Case(BulkEvidence):
+    """What the judge was shown."""
+
+    run = models.ForeignKey(Run, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
+    case_key = models.CharField(max_length=500, db_collation="C")
+    input = StructField(null=True)
+    output = models.TextField(null=True)
+    expected_output = models.TextField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="one_case_a_key", fields=["run", "case_key"]),
+            PartOf(name="case_is_part_of_run", column="run_id", parent="scorers_run", count_column="text_count"),
+        ]
+
+    def __str__(self) -> str:
+        return self.case_key
+
+
+class ReleaseArtifact(UuidEvidence):
+    """One version of something that ships, as the subject of a release gate."""
+
+    name = models.CharField(max_length=200)
+    version = models.CharField(max_length=200)
+    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="artifacts")
+
+    class Meta:
+        verbose_name = "release artifact version"
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.version}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("release-artifact", args=[self.id])

@@ -1,0 +1,39 @@
+"""What recalibrating a run would do to each of its metrics."""
+
+from dataclasses import dataclass
+
+from scorers.inputs import MetricSource
+from scorers.models import Run, Scoring
+from scorers.selectors.sources import Resolution, find_sources, resolve
+
+
+@dataclass(frozen=True)
+class Step:
+    metric: Scoring
+    resolution: Resolution
+
+    @property
+    def gains_mapping(self) -> bool:
+        mapping = self.resolution.mapping
+        return mapping is not None and mapping.id != self.metric.mapping_id
+
+    @property
+    def outcome(self) -> str:
+        if withheld := self.resolution.withheld:
+            return f"It would be stored raw. {withheld.message}"
+        if self.gains_mapping:
+            return f"It would be normalized by {self.resolution.mapping}."
+        bound = ", to which its scorer version is bound" if self.resolution.binding else ""
+        return f"It stays under {self.resolution.mapping}{bound}."
+
+
+def plan_recalibration(run: Run) -> list[Step]:
+    metrics = list(run.metrics.all())
+    named = [
+        MetricSource(key=metric.key, scorer_version_id=metric.scorer_version_id)
+        if metric.scorer_version_id
+        else MetricSource(key=metric.key, judge_config_id=metric.judge_id)
+        for metric in metrics
+    ]
+    resolutions = resolve(run.organization, find_sources(run.organization, named))
+    return [Step(*pair) for pair in zip(metrics, resolutions, strict=True)]

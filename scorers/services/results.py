@@ -1,0 +1,44 @@
+"""Single results, outside any run."""
+
+from uuid import UUID
+
+from django.db import transaction
+
+from core.errors import InvalidError
+from judges.models import JudgeConfig
+from judges.scores import ReportedScore
+from organizations.actors import Actor
+from organizations.scopes import Scope
+from organizations.services.reviews import lock_lifecycle
+from scorers.inputs import NewScorerResult
+from scorers.models import Result
+from scorers.rules.results import Scores
+from scorers.selectors.scorers import scorer_versions
+from scorers.selectors.sources import Source, resolve
+from scorers.services.writing import COLUMNS, result_rows, write_results
+
+
+def record_scorer_result(*, actor: Actor, scorer_id: UUID, new: NewScorerResult) -> Result:
+    actor.require(Scope.RUNS_WRITE)
+    version = scorer_versions(actor.organization).filter(scorer_id=scorer_id).find(new.version_id)
+    return _record(actor, Source("", version.judge, version), new.case_key, new)
+
+
+def record_judge_result(
+    *, actor: Actor, judge: JudgeConfig, mapping_key: str | None, reported: ReportedScore, case_key: str = ""
+) -> Result:
+    actor.require(Scope.RUNS_WRITE)
+    return _record(actor, Source(mapping_key or "", judge), case_key, reported)
+
+
+def _record(actor: Actor, source: Source, case_key: str, reported: ReportedScore) -> Result:
+    try:
+        scores = Scores.of([case_key], [reported.outcome(source.scale)])
+    except ValueError as error:
+        raise InvalidError(f"score (caseKey '{case_key}'): {error}.", field="score", caseKey=case_key) from None
+    with transaction.atomic():
+        lock_lifecycle(actor.organization, shared=True)
+        [resolution] = resolve(actor.organization, [source])
+        [scoring] = write_results(actor=actor, run=None, metrics=[(resolution, scores)])
+    row = dict(zip(COLUMNS, next(result_rows(scoring, scores)), strict=True))
+    return Result(**row | {"organization": actor.organization, "scoring": scoring})

@@ -1,0 +1,109 @@
+"""Store runs: imported, empty, or recalibrated from another."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from core.copying import copy_rows
+from core.errors import ConflictError
+from core.fields import json_text
+from organizations.actors import Actor
+from organizations.scopes import Scope
+from organizations.services.activity import record_activity
+from organizations.services.reviews import lock_lifecycle
+from scorers.inputs import MetricSource, NewCase, NewRun
+from scorers.models import Case, Run
+from scorers.rules.results import OK, distinct_keys, ensure_among_cases, ensure_result_count, read_scores
+from scorers.selectors.recalibration import plan_recalibration
+from scorers.selectors.results import stored_scores
+from scorers.selectors.runs import evaluations, runs_with_metrics
+from scorers.selectors.sources import Source, find_sources, resolve
+from scorers.services.writing import write_results
+
+
+@transaction.atomic
+def create_empty_run(*, actor: Actor, evaluation_id: int, label: str | None = None) -> Run:
+    """A subject for a release gate. Like any run it is complete: results cannot be added to it."""
+    actor.require(Scope.RUNS_WRITE)
+    evaluation = evaluations(actor.organization).find(evaluation_id)
+    run = Run.objects.create(**actor.stamp, evaluation=evaluation, label=label or "")
+    _log(actor, run, "run.created", f"Created the run {run} of {evaluation}")
+    return run
+
+
+def check_run(*, actor: Actor, cases: Sequence[NewCase], metrics: Sequence[MetricSource]) -> list[Source]:
+    """The checks of an import that need no results, so that they can be made before a judge is paid for."""
+    actor.require(Scope.RUNS_WRITE)
+    distinct_keys([metric.key for metric in metrics], field="metrics", name="key")
+    distinct_keys([case.case_key for case in cases], field="cases")
+    return find_sources(actor.organization, metrics)
+
+
+def import_run(*, actor: Actor, evaluation_id: int, new: NewRun) -> Run:
+    actor.require(Scope.RUNS_WRITE)
+    evaluation, cases = evaluations(actor.organization).find(evaluation_id), new.cases or []
+    result_count = sum(len(metric.results) for metric in new.metrics)
+    ensure_result_count(result_count)
+    sources = check_run(actor=actor, cases=cases, metrics=new.metrics)
+    case_keys, all_scores = {case.case_key for case in cases}, []
+    for row, (metric, source) in enumerate(zip(new.metrics, sources, strict=True)):
+        field = f"metrics[{row}].results"
+        scores = read_scores(metric.results, source.scale, field=field)
+        if cases:
+            ensure_among_cases(scores.keys, case_keys, field=field)
+        case_keys |= distinct_keys(scores.keys, field=field)
+        all_scores.append(scores)
+
+    with transaction.atomic():
+        run = Run.objects.create(
+            **actor.stamp,
+            evaluation=evaluation,
+            label=new.label or "",
+            metric_count=len(sources),
+            result_count=result_count,
+            failed_count=result_count - sum(scores.statuses.count(OK) for scores in all_scores),
+            case_count=len(case_keys),
+            text_count=len(cases),
+        )
+        _write_cases(run, cases)
+        lock_lifecycle(actor.organization, shared=True)
+        resolutions = resolve(actor.organization, sources)
+        write_results(actor=actor, run=run, metrics=list(zip(resolutions, all_scores, strict=True)))
+        _log(actor, run, "run.imported", f"Imported the run {run} of {evaluation}")
+    return run
+
+
+@transaction.atomic
+def recalibrate_run(*, actor: Actor, run_id: int, label: str | None = None) -> Run:
+    """A new run with the same raw scores, under the mappings that are in force now."""
+    actor.require(Scope.RUNS_WRITE)
+    lock_lifecycle(actor.organization, shared=True)
+    old = runs_with_metrics(actor.organization).find(run_id)
+    plan = plan_recalibration(old)
+    if not any(step.gains_mapping for step in plan):
+        reasons = " ".join(f"'{step.metric.key}': {step.outcome}" for step in plan[:5]) or "It has no results."
+        raise ConflictError(f"Recalibrating {old} would put no metric under another mapping. {reasons}")
+    run = Run.objects.create(
+        **actor.stamp,
+        evaluation=old.evaluation,
+        label=label or old.label,
+        original_id=old.imported_run_id,
+        metric_count=old.metric_count,
+        result_count=old.result_count,
+        failed_count=old.failed_count,
+        case_count=old.case_count,
+    )
+    write_results(actor=actor, run=run, metrics=[(step.resolution, stored_scores(step.metric)) for step in plan])
+    _log(actor, run, "run.recalibrated", f"Recalibrated the run {old} of {old.evaluation}")
+    return run
+
+
+def _write_cases(run: Run, cases: Sequence[NewCase]) -> None:
+    if cases:
+        owners = (run.organization_id, run.id)
+        rows = ((*owners, case.case_key, json_text(case.input), case.output, case.expected_output) for case in cases)
+        copy_rows(Case, ("organization", "run", "case_key", "input", "output", "expected_output"), rows)
+
+
+def _log(actor: Actor, run: Run, kind: str, summary: str) -> None:
+    record_activity(actor=actor, kind=kind, summary=summary, path=run.get_absolute_url())

@@ -1,0 +1,77 @@
+"""The one path by which results are written."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, repeat
+from typing import Any
+
+import numpy as np
+
+from calibration.stats.curves import normalize, to_human
+from calibration.stats.runs import summarize_run
+from calibration.stats.values import Floats, rounded
+from core.copying import copy_rows
+from organizations.actors import Actor
+from scorers.models import Result, Run, Scoring
+from scorers.rules.results import Scores
+from scorers.selectors.sources import Resolution
+
+COLUMNS = ("id", "organization", "scoring", "case_key", "status", "raw_score", "normalized_score", "human_scale_score")
+
+
+def write_results(*, actor: Actor, run: Run | None, metrics: Sequence[tuple[Resolution, Scores]]) -> list[Scoring]:
+    """Call this in the transaction that resolved the mappings, under the shared lifecycle lock."""
+    scorings = Scoring.objects.bulk_create(_scoring(actor, run, resolution, scores) for resolution, scores in metrics)
+    rows = (result_rows(scoring, scores) for scoring, (_, scores) in zip(scorings, metrics, strict=True))
+    copy_rows(Result, COLUMNS, chain.from_iterable(rows))
+    return scorings
+
+
+def result_rows(scoring: Scoring, scores: Scores) -> Iterator[tuple[Any, ...]]:
+    """Values for `COLUMNS`."""
+    parameters = scoring.mapping.fit.parameters if scoring.mapping else None
+    return zip(
+        scoring.result_ids,
+        repeat(scoring.organization_id),
+        repeat(scoring.id),
+        scores.keys,
+        scores.statuses,
+        _with_nulls(scores.raw),
+        _with_nulls(normalize(parameters, scores.raw)) if parameters else repeat(None),
+        _with_nulls(to_human(parameters.curve, scores.raw)) if parameters else repeat(None),
+    )
+
+
+def _with_nulls(values: Floats) -> list[float | None]:
+    return np.where(np.isnan(values), None, values).tolist()  # type: ignore[call-overload]
+
+
+def _scoring(actor: Actor, run: Run | None, resolution: Resolution, scores: Scores) -> Scoring:
+    source, scored = resolution.source, scores.raw[~np.isnan(scores.raw)]
+    scoring = Scoring(
+        **actor.stamp,
+        run=run,
+        key=resolution.key,
+        judge=source.judge,
+        judge_hash=source.judge.config_hash,
+        score_scale=source.scale,
+        scorer_id=source.scorer_version.scorer_id if source.scorer_version else None,
+        scorer_version=source.scorer_version,
+        binding=resolution.binding,
+        withheld=resolution.withheld,
+        withheld_mapping=resolution.candidate if resolution.withheld else None,
+        result_count=len(scores.raw),
+        failed_count=len(scores.raw) - len(scored),
+        raw_mean=rounded(scored.mean()) if len(scored) else None,
+    )
+    if mapping := resolution.mapping:
+        scoring.mapping = mapping
+        scoring.mapping_hash = mapping.mapping_hash
+        scoring.anchor_set_id = mapping.anchor_set_id
+        scoring.anchor_version_id = mapping.anchor_version_id
+        scoring.calibration_run_id = mapping.calibration_run_id
+        scoring.score_mapping_id = mapping.score_mapping_id
+        scoring.method = mapping.method
+        scoring.score_scale_version = mapping.score_scale_version
+        scoring.group_id = f"{mapping.anchor_set_id}:{mapping.score_scale_version}"
+        scoring.summary = summarize_run(mapping.fit, scores.raw) if run else None
+    return scoring
