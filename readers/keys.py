@@ -1,7 +1,6 @@
 """Keys for files that have none. They come from the text, so that they survive reordering."""
 
 import hashlib
-import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
@@ -12,22 +11,24 @@ from readers.metrics import Metric
 from readers.reading import Reading, with_variants
 from readers.shapes import Anchor
 
-_WORD = re.compile(r"\w+")
-
 
 def anchor_keys(reading: Reading, anchors: Iterable[Anchor] = ()) -> list[str]:
-    """An anchor is an input with one answer. Rows that hold the texts of one of `anchors` take its key."""
+    """An anchor is an input with one answer. Given `anchors`, each row takes the key of the one with its texts."""
     if reading.keys is not None:
         return reading.keys
     by_text: dict[str, list[str]] = {}
     for anchor in anchors:
         by_text.setdefault(_text_key(anchor.input, anchor.output), []).append(anchor.anchor_key)
-    keys = []
-    for given, output in zip(_inputs(reading), reading.cells("output"), strict=True):
-        key = _text_key(given, output)
-        matches = by_text.get(key) or (by_text and by_text.get(_text_key(given, None))) or []
-        keys.append(matches[0] if len(matches) == 1 else key)
-    return keys
+    texts = list(zip(_inputs(reading), reading.cells("output"), strict=True))
+    if not by_text:
+        return [_text_key(given, output) for given, output in texts]
+    matches = [by_text.get(_text_key(*pair)) or by_text.get(_text_key(pair[0], None), []) for pair in texts]
+    refuse(
+        reading.table.problem(row, None, f"{len(found)} anchors have this input and output, and the file has no keys")
+        for row, found in enumerate(matches)
+        if len(found) != 1
+    )
+    return [found[0] for found in matches]
 
 
 def case_keys(reading: Reading, metric: Metric) -> list[str]:
@@ -59,5 +60,4 @@ def _inputs(reading: Reading) -> Iterable[Any]:
 
 def _text_key(given: Any, output: Any) -> str:
     text, answer = (" ".join(as_name(part).split()) for part in (given, output))
-    digest = hashlib.sha256(f"{text}\0{answer}".encode()).hexdigest()
-    return "-".join([*_WORD.findall(text[:32].casefold()), digest[:12]])
+    return hashlib.sha256(f"{text}\0{answer}".encode()).hexdigest()[:16]

@@ -35,12 +35,17 @@ class Api:
 
     @classmethod
     def from_environment(cls) -> "Api":
+        import httpx
+
         url, key = (os.environ.get(name, "").strip() for name in ("ANCHORGATE_URL", "ANCHORGATE_API_KEY"))
         if not url.startswith(("http://", "https://")) or "@" in url:
             raise CommandError("Set ANCHORGATE_URL to the server's address, such as http://127.0.0.1:8000.")
         if not (key and key.isascii() and key.isprintable()):
             raise CommandError(f"Set ANCHORGATE_API_KEY to an API key. Make one in the workspace at {url}.")
-        return cls(url, key)
+        try:
+            return cls(url, key)
+        except httpx.InvalidURL as error:
+            raise CommandError(f"ANCHORGATE_URL is not an address: {error}.") from error
 
     def link(self, record: Record) -> str:
         return self.url + record["url"]
@@ -92,7 +97,7 @@ class Api:
 
 def _record(response: "httpx.Response") -> Record:
     with suppress(ValueError):
-        if isinstance(record := response.json(), dict):
+        if isinstance(record := response.json(), dict) and "X-Request-Id" in response.headers:
             return record
     raise _stranger(response)
 

@@ -41,7 +41,9 @@ class CommandError(Exception):
 def command(function: Callable[..., None]) -> Callable[..., None]:
     """Registers a command. A parameter that is a dataclass stands for one option for each of its fields."""
     parameters = inspect.signature(function).parameters.values()
-    groups = {one.name: one.annotation for one in parameters if dataclasses.is_dataclass(one.annotation)}
+    groups: dict[str, Any] = {
+        one.name: one.annotation for one in parameters if dataclasses.is_dataclass(one.annotation)
+    }
 
     @functools.wraps(function)
     def run(**given: Any) -> None:

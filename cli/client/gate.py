@@ -1,5 +1,6 @@
 """`anchorgate gate`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -60,11 +61,13 @@ def _read_run(
 
     from readers.reading import interpret
     from readers.results import to_run
+    from readers.shapes import Case
 
     # With several keys, each must find its own metric: one metric must not stand in for all.
-    wanted = metric_names or (keys if len(keys) > 1 else [None])
+    wanted: Sequence[str | None] = metric_names or (keys if len(keys) > 1 else [None])
     reading = options.read(file, metric=wanted[0], judge_scale=names.scale_of(judges[0]))
-    metrics, cases = [], {}
+    metrics: list[Record] = []
+    cases: dict[str, Case] = {}
     for key, judge, name in zip(keys, judges, wanted, strict=True):
         if metrics:
             reading = interpret(reading.table, replace(reading.options, metric=name, judge_scale=names.scale_of(judge)))

@@ -49,6 +49,7 @@ class Check(msgspec.Struct, rename="camel"):
 
 class Test(msgspec.Struct):
     description: str | None = None
+    vars: dict[str, Any] | None = None
     metadata: dict[str, Any] | None = None
     assertions: list[Assertion] | None = msgspec.field(name="assert", default=None)
 
@@ -95,11 +96,13 @@ def _results(document: Any) -> Any:
 
 def _case(result: Result, number: int) -> records.Record:
     test = result.test_case
-    key = records.own_key(result.vars, test.metadata)
-    key_name = find_role("key", result.vars)
+    # A result's own variables also hold what was added at run time, such as a session id.
+    declared = result.vars if test.vars is None else test.vars
+    key = records.own_key(declared, test.metadata)
+    key_name = find_role("key", declared)
     # The rendered prompt changes from one release to the next; the variables are the case.
-    variables = {name: value for name, value in result.vars.items() if name != key_name}
-    if not result.vars:
+    variables = {name: value for name, value in declared.items() if name != key_name}
+    if not declared:
         key = key or test.description or f"test-{number - 1 if result.test_idx is None else result.test_idx}"
     return {
         "key": key,
@@ -108,7 +111,7 @@ def _case(result: Result, number: int) -> records.Record:
         "variant": result.prompt_idx,
         "provider": result.provider.get("label") or result.provider.get("id"),
         "description": test.description,
-        **records.prefixed("vars", result.vars),
+        **records.prefixed("vars", declared),
         **records.prefixed("metadata", test.metadata),
     }
 

@@ -130,7 +130,7 @@ def test_the_direction_of_deepevals_bias_is_read_from_its_own_verdicts(success, 
     run = {"testCases": [{"name": "test_case_0", "input": "Hi", "metricsData": [measured]}], "metricsScores": []}
     [result] = to_run(reading(run, judge_scale="0-100")).results
     assert result.raw_score == raw
-    assert result.case_key.startswith("hi-")
+    assert result.case_key != "test_case_0"
 
 
 @pytest.mark.parametrize(

@@ -90,6 +90,7 @@ def test_an_incomplete_repeat_is_refused():
 
 def test_observations_without_keys_find_their_anchors_by_text():
     anchors = [Anchor("t1", "Why?", "So"), Anchor("t2", "Why?", "No")]
-    [run] = to_observations(reading("input,output,score\nWhy?,No,1\nWhy?,Else,2\n", judge_scale="1-5"), anchors)
-    assert run[0].anchor_key == "t2"
-    assert run[1].anchor_key not in ("t1", "t2")
+    data = "input,output,score\nWhy?,No,1\n"
+    assert plain(to_observations(reading(data, judge_scale="1-5"), anchors)) == [[{"anchorKey": "t2", "score": 1}]]
+    with pytest.raises(ReadError, match="Row 3: 0 anchors have this input and output"):
+        to_observations(reading(data + "Why?,Else,2\n", judge_scale="1-5"), anchors)
