@@ -5,7 +5,8 @@ from itertools import chain
 
 import numpy as np
 
-from calibration.stats.values import TOP_SCORE, Floats, Interval, Record, interval, rounded, variance
+from calibration.stats.values import TOP_SCORE, Floats, Interval, interval, rounded, variance
+from core.structs import Value
 
 # Krippendorff's lowest alpha for drawing even tentative conclusions.
 LOWEST_ALPHA = 0.667
@@ -15,12 +16,12 @@ FEW_ANCHORS = 30
 BANDS = 10
 
 
-class Caution(Record, frozen=True):
+class Caution(Value, frozen=True):
     code: str
     message: str
 
 
-class AnchorEvidence(Record, frozen=True):
+class AnchorEvidence(Value, frozen=True):
     anchor_count: int
     pass_count: int
     fail_count: int

@@ -7,7 +7,8 @@ from calibration.stats.readings import Cause, Reading, judged_change, judged_lev
 from calibration.stats.response import Response
 from calibration.stats.runs import CaseCounts, ScoredRun, pair
 from calibration.stats.spot_checks import FEWEST_LABELS, Labels, label_variance, labels_to_settle
-from calibration.stats.values import Estimate, Record
+from calibration.stats.values import Estimate
+from core.structs import Value
 
 __all__ = ["Assessment", "Cause", "Finding", "Side", "assess"]
 
@@ -21,14 +22,14 @@ class Side(StrEnum):
     UNDECIDED = "undecided"
 
 
-class Finding(Record, frozen=True):
+class Finding(Value, frozen=True):
     side: Side
     cause: Cause | None = None
     # About how many more cases (pairs, with a baseline) people would have to label to decide; None if none would.
     labels_needed: int | None = None
 
 
-class Assessment(Record, frozen=True):
+class Assessment(Value, frozen=True):
     basis: Literal["judge", "spot_check"]
     level: Estimate | None
     change: Estimate | None
@@ -51,7 +52,7 @@ def assess(
     change = regression = None
     if baseline:
         if labels and labels.baseline is not None:
-            change = labelled_change(run, baseline, pairs, labels)
+            change = labelled_change(run, baseline, pairs, labels, labels.run - labels.baseline)
         else:
             change = judged_change(run, baseline, pairs)
         if max_regression is not None:

@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.stats.libraries import isotonic_points
-from calibration.stats.values import DECIMALS, TOP_SCORE, Floats, Record, rounded, variance
+from calibration.stats.values import DECIMALS, TOP_SCORE, Floats, rounded, variance
 from core.errors import InvalidError
+from core.structs import Value
 
 Method = Literal["isotonic", "percentile", "zscore"]
 
 
-class Curve(Record, frozen=True):
+class Curve(Value, frozen=True):
     """The corners of the isotonic curve from raw scores to the human scale, both 0 to 100."""
 
     raw: tuple[float, ...]
@@ -23,7 +24,7 @@ class Curve(Record, frozen=True):
         return self.human[0] == self.human[-1]
 
 
-class Parameters(Record, frozen=True, omit_defaults=True):
+class Parameters(Value, frozen=True, omit_defaults=True):
     method: Method
     curve: Curve
     # Percentile: each distinct raw score, and how many observations lie at or below it.

@@ -9,8 +9,8 @@ from calibration.stats.drift_metrics import DriftMetrics, Runs
 from calibration.stats.drift_thresholds import DriftThresholds
 from calibration.stats.fit import Fit
 from calibration.stats.sample import FEWEST_PARSED, Sample
-from calibration.stats.values import Record
 from core.errors import InvalidError
+from core.structs import Value
 
 DriftStatus = Literal["stable", "warning", "block"]
 
@@ -24,13 +24,13 @@ FINDINGS = {
 }
 
 
-class DriftReason(Record, frozen=True):
+class DriftReason(Value, frozen=True):
     code: str
     message: str
     status: DriftStatus
 
 
-class DriftResult(Record, frozen=True):
+class DriftResult(Value, frozen=True):
     status: DriftStatus
     metrics: DriftMetrics
     thresholds: DriftThresholds

@@ -9,13 +9,14 @@ import numpy as np
 from calibration.stats.agreement import Agreement
 from calibration.stats.curves import Curve, to_human
 from calibration.stats.sample import Sample
-from calibration.stats.values import Floats, Integers, Record, known, rounded_or_none, variance
+from calibration.stats.values import Floats, Integers, known, rounded_or_none, variance
+from core.structs import Value
 
 # A run's number, or for each anchor the number of the run that its score is taken from.
 Choice = int | Integers
 
 
-class DriftMetrics(Record, frozen=True):
+class DriftMetrics(Value, frozen=True):
     """Larger is worse. None where too few replies parsed to tell."""
 
     raw_mean_shift: float | None
@@ -53,7 +54,7 @@ class Runs:
             old.agreement - new.agreement,
             old.correlation - new.correlation,
             new.failure_rate - old.failure_rate,
-            np.fmax(*(abs(_mean_of_known(moved[half])) for half in self._halves)),
+            float(np.fmax(*(abs(_mean_of_known(moved[half])) for half in self._halves))),
             abs(new.spread - old.spread) / (wider or 1),
         )
         return DriftMetrics(*map(rounded_or_none, values))

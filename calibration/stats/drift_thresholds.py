@@ -10,14 +10,15 @@ from calibration.stats.curves import Curve
 from calibration.stats.drift_metrics import Runs
 from calibration.stats.libraries import t_quantile
 from calibration.stats.sample import Sample
-from calibration.stats.values import Floats, Record, rounded
+from calibration.stats.values import Floats, rounded
 from core.errors import InvalidError
+from core.structs import Value
 
 # Many anchors leave so little noise that the floors decide, so they need few shuffles.
 SHUFFLED_SCORES, FEWEST_SHUFFLES, MOST_SHUFFLES = 50_000, 8, 200
 
 
-class DriftThresholds(Record, frozen=True):
+class DriftThresholds(Value, frozen=True):
     """A metric warns at its threshold and blocks at twice that. The defaults are the floors."""
 
     raw_mean_shift: float = 5.0
@@ -33,7 +34,7 @@ class DriftThresholds(Record, frozen=True):
 FALSE_ALARMS = DriftThresholds(0.055, 0.005, 0.005, 0.005, 0.005, 0.005)
 
 
-class RequestedThresholds(Record, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class RequestedThresholds(Value, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """Thresholds that the author of a fit chose. Each is used as given."""
 
     raw_mean_shift: float | None = None

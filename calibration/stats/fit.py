@@ -5,14 +5,14 @@ from calibration.stats.drift_thresholds import DriftThresholds, RequestedThresho
 from calibration.stats.response import Response, fit_response
 from calibration.stats.sample import FEWEST_PARSED, Sample
 from calibration.stats.statistics import Statistics, describe
-from calibration.stats.values import Record
 from core.errors import InvalidError
+from core.structs import Value
 
 # Raise this with any change that alters a stored figure.
 ALGORITHM_VERSION = 1
 
 
-class Fit(Record, frozen=True):
+class Fit(Value, frozen=True):
     parameters: Parameters
     statistics: Statistics
     drift_thresholds: DriftThresholds

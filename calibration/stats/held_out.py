@@ -12,17 +12,17 @@ from calibration.stats.values import (
     TOP_SCORE,
     Floats,
     Interval,
-    Record,
     interval,
     rounded,
     variance,
     z_quantile,
 )
+from core.structs import Value
 
 FOLDS = 10
 
 
-class Confusion(Record, frozen=True):
+class Confusion(Value, frozen=True):
     """Anchors by the side of the decision boundary that people and the judge put them on."""
 
     both_pass: int
@@ -31,7 +31,7 @@ class Confusion(Record, frozen=True):
     only_people_pass: int
 
 
-class HeldOut(Record, frozen=True):
+class HeldOut(Value, frozen=True):
     agreement_rate: float
     agreement_interval: Interval
     majority_rate: float
@@ -52,7 +52,7 @@ def predict_held_out(sample: Sample) -> Floats:
     predicted = np.empty(len(raw))
     for fold in range(min(FOLDS, len(raw))):
         held = folds == fold
-        counts = np.bincount(levels, weights=~held)
+        counts = np.bincount(levels, weights=~held).astype(float)
         seen = counts > 0
         means = np.bincount(levels, weights=human * ~held)[seen] / counts[seen]
         predicted[held] = np.interp(raw[held], scores[seen], pool_violators(means, counts[seen]))

@@ -10,7 +10,8 @@ from calibration.stats.fit import Fit
 from calibration.stats.held_out import Confusion, predict_held_out
 from calibration.stats.judge_only import follows_people, smallest_regression
 from calibration.stats.sample import Sample
-from calibration.stats.values import Flags, Floats, Record, rounded
+from calibration.stats.values import Flags, Floats, rounded
+from core.structs import Value
 
 DISAGREEMENTS_SHOWN = 10
 FAILURE_MODES_SHOWN = 20
@@ -20,7 +21,7 @@ TYPICAL_RUN = 200
 COARSEST_USEFUL_RESOLUTION = 20.0
 
 
-class Disagreement(Record, frozen=True):
+class Disagreement(Value, frozen=True):
     anchor_key: str
     human_score: float
     raw_score: float
@@ -31,7 +32,7 @@ class Disagreement(Record, frozen=True):
     failure_mode: str | None
 
 
-class FailureModeError(Record, frozen=True):
+class FailureModeError(Value, frozen=True):
     failure_mode: str
     anchor_count: int
     mean_absolute_error: float
@@ -40,7 +41,7 @@ class FailureModeError(Record, frozen=True):
     agreement_rate: float
 
 
-class MappingEvidence(Record, frozen=True):
+class MappingEvidence(Value, frozen=True):
     enough_to_gate: bool
     summary: str
     confusion: Confusion
@@ -68,11 +69,14 @@ def mapping_evidence(
     crosses = (predicted >= sample.decision_boundary) != (human >= sample.decision_boundary)
     disagreements = tuple(
         Disagreement(
-            sample.keys[parsed[row]],
-            *map(rounded, (human[row], raw[row], predicted[row], errors[row])),
-            bool(crosses[row]),
-            severity[row],
-            modes[row],
+            anchor_key=sample.keys[parsed[row]],
+            human_score=rounded(human[row]),
+            raw_score=rounded(raw[row]),
+            held_out_score=rounded(predicted[row]),
+            error=rounded(errors[row]),
+            crosses_boundary=bool(crosses[row]),
+            severity_label=severity[row],
+            failure_mode=modes[row],
         )
         for row in _worst_rows(errors, crosses, severity)
     )

@@ -84,11 +84,10 @@ def labelled_level(run: ScoredRun, pairs: Pairs, labels: Labels) -> Reading:
     return Reading(level, len(drawn_from), labels.batches, worst_low)
 
 
-def labelled_change(run: ScoredRun, baseline: ScoredRun, pairs: Pairs, labels: Labels) -> Reading:
-    assert labels.baseline is not None
+def labelled_change(run: ScoredRun, baseline: ScoredRun, pairs: Pairs, labels: Labels, differences: Floats) -> Reading:
     new, old = run.fit.response, baseline.fit.response
     change = estimate_mean(
-        labels.run - labels.baseline,
+        differences,
         _equated(run, labels) - _equated(baseline, labels),
         new.equate(pairs.run) - old.equate(pairs.baseline),
         look=len(labels.batches),

@@ -10,13 +10,14 @@ import numpy as np
 
 from calibration.stats.curves import Curve, to_human
 from calibration.stats.sample import Sample
-from calibration.stats.values import DECIMALS, TOP_SCORE, Floats, Integers, Record, rounded, variance
+from calibration.stats.values import DECIMALS, TOP_SCORE, Floats, Integers, rounded, variance
+from core.structs import Value
 
 MOST_CORNERS = 101
 SKETCH_SIZE = 64
 
 
-class Response(Record, frozen=True):
+class Response(Value, frozen=True):
     anchor_count: int
     human_mean: float
     human_variance: float

@@ -8,8 +8,9 @@ import numpy as np
 
 from calibration.stats.curves import to_human
 from calibration.stats.fit import Fit
-from calibration.stats.values import TOP_SCORE, Floats, Integers, Record, known, rounded, variance
+from calibration.stats.values import TOP_SCORE, Floats, Integers, known, rounded, variance
 from core.errors import InvalidError
+from core.structs import Value
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class ScoredRun:
         return np.array([positions.get(key, -1) for key in keys], dtype=int)
 
 
-class RunSummary(Record, frozen=True):
+class RunSummary(Value, frozen=True):
     """All that the judge-only level needs from a run, so that a trend never reads results."""
 
     count: int
@@ -45,7 +46,7 @@ class RunSummary(Record, frozen=True):
     equated_variance: float
 
 
-class CaseCounts(Record, frozen=True):
+class CaseCounts(Value, frozen=True):
     scored: int
     failed: int
     paired: int = 0

@@ -30,11 +30,11 @@ class Sample:
         if self.human.shape != (count,) or self.runs.shape[1:] != (count,) or not self.runs.size:
             raise InvalidError("Every anchor needs one human score, and one observation in every run.")
         self._refuse(~((self.human >= 0) & (self.human <= TOP_SCORE)), "human")
-        self._refuse(((self.runs < 0) | (self.runs > TOP_SCORE)).any(axis=0), "raw")
+        self._refuse(np.logical_or.reduce((self.runs < 0) | (self.runs > TOP_SCORE)), "raw")
 
     def _refuse(self, off_scale: Flags, kind: str) -> None:
         if off_scale.any():
-            keys = [self.keys[index] for index in np.flatnonzero(off_scale)]
+            keys = [self.keys[index] for index in np.flatnonzero(off_scale).tolist()]
             raise InvalidError(f"A {kind} score must be a number from 0 to 100, which it is not for {name_some(keys)}.")
 
     @property

@@ -12,16 +12,16 @@ from calibration.stats.values import (
     TAIL_95,
     Floats,
     Interval,
-    Record,
     interval,
     rounded,
     rounded_or_none,
     variance,
     z_quantile,
 )
+from core.structs import Value
 
 
-class Statistics(Record, frozen=True):
+class Statistics(Value, frozen=True):
     anchor_count: int
     parse_failure_rate: float
     raw_mean: float

@@ -3,9 +3,10 @@
 import math
 from statistics import NormalDist
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
+
+from core.structs import Value
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
@@ -19,11 +20,7 @@ TAIL_95 = 0.025
 POWER = 0.8
 
 
-class Record(msgspec.Struct, frozen=True, rename="camel"):
-    """A result that is stored or served as JSON."""
-
-
-class Estimate(Record, frozen=True):
+class Estimate(Value, frozen=True):
     """A figure in human points, with its interval."""
 
     estimate: float
