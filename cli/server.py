@@ -26,7 +26,7 @@ def operating() -> Iterator[None]:
             signal.signal(request, lambda number, frame: sys.exit(128 + number))
     try:
         yield
-    except OperatorError as error:
+    except (OperatorError, PermissionError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
 

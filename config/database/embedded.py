@@ -12,7 +12,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
@@ -77,7 +77,10 @@ class EmbeddedPostgres:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        make_private(self.folder).chmod(0o700)
+        if make_private(self.folder).stat().st_uid != os.geteuid():
+            # Root would hand the files to `nobody`, and so lock their owner out.
+            raise OperatorError(f"{self.folder} belongs to another user. Run Anchorgate as that user.")
+        self.folder.chmod(0o700)
         try:
             with holding(self._users, fcntl.LOCK_SH):
                 self.ensure_running()
@@ -114,9 +117,8 @@ class EmbeddedPostgres:
         arguments += [f"--username={SUPERUSER}", "--auth-local=trust", "--auth-host=reject", "--no-instructions"]
         if self._settings.get("fsync") == "off":
             arguments.append("--no-sync")
-        with self.log.open("ab") as log:
-            if start_server_program("initdb", *arguments, data=draft, stdout=log).wait():
-                raise self._failure("could not be set up")
+        if self._launch("initdb", arguments, draft).wait():
+            raise self._failure("could not be set up")
         draft.rename(self.data)
 
     def _start(self) -> None:
@@ -130,10 +132,11 @@ class EmbeddedPostgres:
         for stale in ("postmaster.pid", f"{SOCKET}.lock"):
             (self.data / stale).unlink(missing_ok=True)
         settings = [f"--{name}={value}" for name, value in self._settings.items()]
+        self._process = self._launch("postgres", settings, self.data)
+
+    def _launch(self, program: str, arguments: list[str], data: Path) -> subprocess.Popen[bytes]:
         with holding(self._alive) as alive, self.log.open("ab") as log:
-            self._process = start_server_program(
-                "postgres", *settings, data=self.data, stdout=log, pass_fds=[alive.fileno()]
-            )
+            return start_server_program(program, *arguments, data=data, stdout=log, pass_fds=[alive.fileno()])
 
     def _wait_until_ready(self) -> bool:
         """False if the server ends instead, as what is left of a killed one does."""
@@ -144,14 +147,21 @@ class EmbeddedPostgres:
         with holding(self._turn):
             if is_held(self._users) or not is_held(self._alive):
                 return
-            with suppress(FileNotFoundError, ProcessLookupError):
-                os.kill(self.pid, signal.SIGINT)
+            asked = False
             for _ in self._while_alive("did not stop"):
-                pass
+                asked = asked or self._ask_to_stop()
             if self._process:
                 self._process.wait()
             if self.host != self.data:
                 self.host.unlink(missing_ok=True)
+
+    def _ask_to_stop(self) -> bool:
+        """False if the server is only just starting and has not written its pid yet, or is already going."""
+        try:
+            os.kill(self.pid, signal.SIGINT)
+        except (FileNotFoundError, ValueError, ProcessLookupError):
+            return False
+        return True
 
     def _while_alive(self, complaint: str) -> Iterator[None]:
         deadline = time.monotonic() + PATIENCE_SECONDS

@@ -28,7 +28,9 @@ def start_server_program(name: str, *arguments: str, data: Path, **options: Any)
         # PostgreSQL refuses to run as root, and `nobody` may not pass through root's folders. It enters the data
         # folder before it gives up root, and from then on names it by a path that skips the closed parents.
         nobody = pwd.getpwnam("nobody")
-        os.chown(data, nobody.pw_uid, nobody.pw_gid)
+        if data.stat().st_uid != nobody.pw_uid:  # New, or copied here by root.
+            for path in (*data.rglob("*"), data):
+                os.chown(path, nobody.pw_uid, nobody.pw_gid, follow_symlinks=False)
         program, location = _public_copy() / INSTALLATION / "bin" / name, "/proc/self/cwd"
         options |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
     return subprocess.Popen(

@@ -43,29 +43,22 @@ def connected_to(address: str, *, pooled: bool = False) -> Iterator[None]:
 
 
 def migrate_if_needed(addresses: Addresses) -> None:
-    with psycopg.connect(addresses.owner, autocommit=True) as owner, connected_to(addresses.owner):
-        wait_for_turn(owner)
-        executor = MigrationExecutor(connection)
-        _refuse_newer_tables(executor)
-        pending = executor.migration_plan(executor.loader.graph.leaf_nodes())
-        serving_role = _role_of(addresses.serving)
-        if not pending and (_is_marked_ready(owner, serving_role) or not _owns_tables(owner)):
-            return
-        if pending and executor.loader.applied_migrations and not outside_address():
-            logger.info("Upgrading the database, after saving it to %s", back_up_before("migration", addresses.owner))
-        try:
-            if _owns_tables(owner):
-                _mark(owner, None)
-            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
-        except Exception as error:
-            if not _lacks_rights(error):
-                raise
-            raise OperatorError(
-                f"The role {owner.info.user} may not create or change Anchorgate's tables. "
-                "Make it the database's owner, or name the owner in DATABASE_OWNER_URL."
-            ) from error
-        _grant(owner, serving_role)
-        _mark(owner, _ready_mark(serving_role))
+    with _owners_turn(addresses) as owner:
+        pending = _has_pending_migrations()
+        unfinished = _owns_tables(owner) and not _is_marked_ready(owner, addresses)
+        if pending or unfinished:
+            with _changing_tables(owner, addresses, back_up=pending):
+                call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def migrating_by_hand(addresses: Addresses, *, may_go_back: bool) -> Iterator[None]:
+    """The same precautions around the operator's own `migrate`."""
+    with (
+        _owners_turn(addresses) as owner,
+        _changing_tables(owner, addresses, back_up=_has_pending_migrations() or may_go_back),
+    ):
+        yield
 
 
 def serves_as_owner(addresses: Addresses) -> bool:
@@ -73,7 +66,36 @@ def serves_as_owner(addresses: Addresses) -> bool:
         return _owns_tables(serving)
 
 
-def _refuse_newer_tables(executor: MigrationExecutor) -> None:
+@contextmanager
+def _owners_turn(addresses: Addresses) -> Iterator[psycopg.Connection[Any]]:
+    try:
+        with psycopg.connect(addresses.owner, autocommit=True) as owner, connected_to(addresses.owner):
+            wait_for_turn(owner)
+            yield owner
+    except Exception as error:
+        if not _lacks_rights(error):
+            raise
+        raise OperatorError(
+            "The database role may not create or change Anchorgate's tables. "
+            "Make it the database's owner, or name the owner in DATABASE_OWNER_URL."
+        ) from error
+
+
+@contextmanager
+def _changing_tables(owner: psycopg.Connection[Any], addresses: Addresses, *, back_up: bool) -> Iterator[None]:
+    if _owns_tables(owner):
+        if back_up and not outside_address():
+            logger.info("Saved the database to %s before migrating it", back_up_before("migration", addresses.owner))
+        _mark(owner, None)
+    yield
+    role = _role_of(addresses.serving)
+    if role != owner.info.user:
+        owner.execute(sql.SQL(GRANTS).format(database=sql.Identifier(owner.info.dbname), role=sql.Identifier(role)))
+    _mark(owner, _ready_mark(role))
+
+
+def _has_pending_migrations() -> bool:
+    executor = MigrationExecutor(connection)
     loader = executor.loader
     for app, name in loader.applied_migrations:
         if app in loader.migrated_apps and (app, name) not in loader.disk_migrations:
@@ -81,6 +103,7 @@ def _refuse_newer_tables(executor: MigrationExecutor) -> None:
                 f"A newer release of Anchorgate has changed this database ({app}.{name}). "
                 "Upgrade, or restore a backup from before that change."
             )
+    return bool(executor.migration_plan(loader.graph.leaf_nodes()))
 
 
 def _lacks_rights(error: BaseException | None) -> bool:
@@ -99,21 +122,15 @@ def _owns_tables(session: psycopg.Connection[Any]) -> bool:
     return bool(session.execute(query).rowcount)
 
 
-def _grant(owner: psycopg.Connection[Any], role: str) -> None:
-    if role == owner.info.user:
-        return
-    owner.execute(sql.SQL(GRANTS).format(database=sql.Identifier(owner.info.dbname), role=sql.Identifier(role)))
-
-
 # Permissions and grants follow the last migration, so "nothing pending" does not show that a start got that far.
 # A comment on Django's own table does.
 def _ready_mark(role: str) -> str:
     return f"Ready to be served by {role}"
 
 
-def _is_marked_ready(owner: psycopg.Connection[Any], role: str) -> bool:
+def _is_marked_ready(owner: psycopg.Connection[Any], addresses: Addresses) -> bool:
     [(mark,)] = owner.execute("SELECT obj_description(to_regclass('django_migrations'), 'pg_class')")
-    return mark == _ready_mark(role)
+    return mark == _ready_mark(_role_of(addresses.serving))
 
 
 def _mark(owner: psycopg.Connection[Any], mark: str | None) -> None:

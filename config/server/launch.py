@@ -70,9 +70,8 @@ def _greet_operator() -> list[str]:
 
 
 def _load_demo() -> list[str]:
-    from organizations.services.links import sign_in_path
-
     from config.demo import load
+    from organizations.services.links import sign_in_path
 
     return [
         f"Its data is made up. Other commands reach it with ANCHORGATE_HOME={shlex.quote(str(home_folder()))}",

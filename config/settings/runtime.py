@@ -30,8 +30,8 @@ if _public.scheme == "https":
     SESSION_COOKIE_SECURE = True
     CSRF_COOKIE_SECURE = True
 
-WEB_PROCESSES = env.int("ANCHORGATE_WEB_PROCESSES", default=2)
-WEB_THREADS = env.int("ANCHORGATE_WEB_THREADS", default=8)
+WEB_PROCESSES = max(1, env.int("ANCHORGATE_WEB_PROCESSES", default=2))
+WEB_THREADS = max(1, env.int("ANCHORGATE_WEB_THREADS", default=8))
 
 DATABASES = {"default": django_database(serving_address())}
 DATABASES["default"]["OPTIONS"]["pool"] = {
@@ -42,15 +42,19 @@ DATABASES["default"]["OPTIONS"]["pool"] = {
     "reconnect_timeout": 2,
 }
 
+_log_level = env.str("ANCHORGATE_LOG_LEVEL", default="INFO").upper()
+if _log_level not in ("DEBUG", "INFO", "WARNING", "ERROR"):
+    raise OperatorError(f"ANCHORGATE_LOG_LEVEL must be DEBUG, INFO, WARNING or ERROR, not {_log_level!r}.")
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "filters": {"request_id": {"()": "config.logs.RequestFilter"}},
     "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s [%(request_id)s] %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "filters": ["request_id"], "formatter": "line"}},
-    "root": {"handlers": ["stderr"], "level": env.str("ANCHORGATE_LOG_LEVEL", default="INFO").upper()},
+    "root": {"handlers": ["stderr"], "level": _log_level},
     "loggers": {
-        "django": {"handlers": [], "level": "INFO"},
+        "django": {"handlers": [], "level": "INFO"},  # At DEBUG it logs SQL with its values.
         "django.request": {"level": "ERROR"},  # The access log has a line for each refusal already.
         # Below WARNING these libraries log addresses, headers and job arguments, any of which may hold a secret.
         **{name: {"level": "WARNING"} for name in ("anthropic", "openai", "procrastinate", "psycopg")},
