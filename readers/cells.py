@@ -27,7 +27,9 @@ def is_blank(cell: Any) -> bool:
 def as_text(cell: Any) -> str:
     if isinstance(cell, str):
         return cell
-    return "" if is_blank(cell) else json.dumps(cell, ensure_ascii=False, sort_keys=True)
+    if type(cell) in (int, float):
+        return "" if is_blank(cell) else repr(cell)
+    return "" if cell is None else json.dumps(cell, ensure_ascii=False, sort_keys=True)
 
 
 def as_name(cell: Any) -> str:
@@ -39,7 +41,7 @@ def as_name(cell: Any) -> str:
 
 def as_score(cell: Any) -> float | str | None:
     """A number; else the word, in lower case, which a scale may know; None where the cell has no value."""
-    word = as_text(cell).strip().casefold() if type(cell) is not float else repr(cell)
+    word = as_text(cell).strip().casefold().replace("\N{MINUS SIGN}", "-")
     if _NUMBER.fullmatch(word) and math.isfinite(number := float(word.replace(",", "."))):
         return number
     return None if word in NO_VALUE else word

@@ -64,7 +64,7 @@ _SCORE_NAMES: dict[Origin, re.Pattern[str]] = {
 }
 # Columns that together hold one metric: one for each rater, or one for each run of the judge.
 _SERIES_NAMES: dict[Origin, re.Pattern[str]] = {
-    "human": re.compile(rf"(?:rater|annotator|reviewer|label?ler|labeler|human|expert)(?:\d+|[a-z]){_SCORE}?"),
+    "human": re.compile(rf"(?:rater|annotator|reviewer|label?ler|labeler|human|expert)(?:\d+|[a-r]){_SCORE}?"),
     "judge": re.compile(rf"(?:run|repeat|trial)\d+{_SCORE}?"),
     "either": re.compile(rf"{_SCORE}\d+"),
 }

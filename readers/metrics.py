@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 
 from readers.cells import as_score
-from readers.headers import known_from
+from readers.errors import refuse
+from readers.headers import Role, known_from
 from readers.layout import Layout
 from readers.outcomes import FAILURES, call_statuses
 from readers.scales import Scale
@@ -76,7 +77,13 @@ def find_metrics(table: Table, layout: Layout) -> list[Metric]:
 def _metric_names(table: Table, layout: Layout) -> list[str]:
     names = _joined(table, [layout.roles.get("metric")])
     judges = _joined(table, [layout.roles.get("judge")])
-    if len(set(judges)) < 2:
+    several_judges = len(set(judges) - {""}) > 1
+    # Such a row would otherwise drop out of its metric unseen.
+    deciding: dict[Role, list[str]] = {"metric": names, "judge": judges if several_judges else []}
+    for role, cells in deciding.items():
+        blank = [row for row, cell in enumerate(cells) if not cell] if any(cells) else []
+        refuse(table.problem(row, layout.roles[role], f"the {role} is missing") for row in blank)
+    if not several_judges:
         return names
     return [f"{name} ({judge})" if name else judge for name, judge in zip(names, judges, strict=True)]
 

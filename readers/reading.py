@@ -62,7 +62,10 @@ class Reading(msgspec.Struct):
             if len(found) == 1:
                 return found[0]
         whose = "people's" if origin == "human" else "the judge's"
-        raise ReadError(Problem(f"say which of {quote_some(self.metric_names)} holds {whose} scores", fix="metric"))
+        choice = [Problem(f"say which of {quote_some(self.metric_names)} holds {whose} scores", fix="metric")]
+        if origin == "human" and len(self.layout.scores) > 1:
+            choice.append(Problem("if these are raters, name each as a score column", fix="columns"))
+        raise ReadError(*choice)
 
 
 def read(data: bytes, options: Options | None = None, *, cases: bytes | None = None) -> Reading:

@@ -104,10 +104,11 @@ def _with_verdict_words(scale: Scale) -> Scale:
 
 
 def _words_among_numbers(metric: Metric, table: Table, values: Collection[Value]) -> Iterator[Problem]:
-    if any(isinstance(value, float) for value in values):
-        for score in metric.scores:
-            if isinstance(score.value, str):
-                yield table.problem(score.row, score.column, f"{quote(score.value)} is not a number")
+    """With no scale, words can only be labels if all the scores are words."""
+    numeric = any(isinstance(value, float) for value in values)
+    for score in metric.scores:
+        if isinstance(score.value, str) and (numeric or not score.value[0].isalpha()):
+            yield table.problem(score.row, score.column, f"{quote(score.value)} is not a number")
 
 
 def _thousands(metric: Metric, table: Table, scale: Scale) -> Iterator[Problem]:

@@ -1,6 +1,7 @@
 """CSV, with any usual separator, and TSV."""
 
 import csv
+import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -12,6 +13,7 @@ from readers.table import MAX_BYTES, Table
 
 SEPARATORS = ",;\t|"
 SAMPLE_BYTES = 64 * 1024
+STRAY_QUOTE = re.compile(r'(?:^|\t)"(?!(?:[^"\t\n]++|"")*+"(?:\t|$))')
 
 csv.field_size_limit(MAX_BYTES)
 
@@ -22,7 +24,16 @@ def open_delimited(text: bytes, named: Collection[str]) -> Table:
     separator = max(SEPARATORS, key=lambda separator: _rank(headers[separator], named))
     # Spaces that open a cell are its own (code is indented), unless the header shows them to be padding.
     padded = any(name.startswith(" ") for name in headers[separator][1:])
+    if separator == "\t" and _is_unquoted(text):
+        return from_grid("tsv", (line.rstrip("\n").split("\t") for line in lines_of(text)), named)
     return from_grid("tsv" if separator == "\t" else "csv", _rows(text, separator, padded=padded), named)
+
+
+def _is_unquoted(text: bytes) -> bool:
+    """Excel quotes the cells of TSV as it does CSV's; other programs never do, and a quote is then part of the text."""
+    if not any(STRAY_QUOTE.search(line) for line in lines_of(text) if '"' in line):
+        return False
+    return len({line.count("\t") for line in lines_of(text) if line.strip()}) == 1
 
 
 def _rank(header: list[str], named: Collection[str]) -> tuple[bool, tuple[int, int]]:

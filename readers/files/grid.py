@@ -42,6 +42,8 @@ def from_grid(format: str, rows: Iterable[Row], named: Collection[str]) -> Table
         raise ReadError("the file is empty")
     start = max(range(len(top)), key=lambda index: header_rank(top[index][1], named))
     header = top[start][1]
+    if not header_rank(header, named)[0] and any(isinstance(as_score(cell), float) for cell in header):
+        raise ReadError(Problem("these look like data; put a row of column names above them", f"row {top[start][0]}"))
     positions, body, width = [], [], len(header)
     for number, row in chain(top[start + 1 :], filled):
         positions.append(number)
@@ -53,6 +55,10 @@ def from_grid(format: str, rows: Iterable[Row], named: Collection[str]) -> Table
     cells = chain(zip_longest(*body, fillvalue=""), [("",) * len(body)] * len(header))
     table = Table(format=format, columns=dict(zip(_names(header), cells, strict=False)), positions=positions)
     table.problems = first_few(_misshapen(table, body, len(header)))
+    if short := [number for number, row in zip(positions, body, strict=True) if len(row) < len(header)]:
+        table.notes.append(
+            f"Rows that end early, whose last cells count as empty: {len(short):,}, from row {short[0]}."
+        )
     if start:
         table.notes.append(f"The header is row {top[start][0]}; what stands above it is taken as a title.")
     return table

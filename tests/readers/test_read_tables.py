@@ -116,6 +116,29 @@ def test_columns_with_unusual_names_can_be_named():
     assert found.unused_columns == ["Minutes"]
 
 
+def test_a_table_with_no_header_does_not_lose_its_first_row():
+    with pytest.raises(ReadError, match="Row 1: these look like data"):
+        reading("a,1\nb,2\n")
+
+
+def test_quotes_in_tsv_that_quotes_nothing_are_text():
+    found = reading('id\tinput\tscore\na\t"Hello\t4\nb\tthere"\t3\nc\t"So" it is\t2\n')
+    assert list(found.cells("input")) == ['"Hello', 'there"', '"So" it is']
+
+
+@pytest.mark.parametrize("score", ["85%", "4/5", ["x"], {"0": 4}])
+def test_what_is_neither_a_number_nor_a_word_is_no_score_on_any_scale(score):
+    assert "is not a number" in problems(reading([{"id": 1, "score": score}]))
+
+
+def test_a_row_does_not_drop_out_of_its_metric_for_lacking_its_name():
+    assert problems(reading("id,metric,score\na,tone,4\nb,,\n")) == "Row 3, column 'metric': the metric is missing."
+
+
+def test_a_count_of_reviewers_is_not_a_rater():
+    assert list(summary(reading("id,reviewers,score\na,3,5\n"))) == ["score"]
+
+
 def test_a_row_of_data_is_not_taken_for_the_header():
     assert summary(reading("Ticket,Kind,Stars\nt1,bug,2\nt2,question,4\n")) == {"Stars": (2, 0, 3)}
 
