@@ -290,6 +290,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("evaluation_id", models.BigIntegerField(null=True)),
                 ("key", models.CharField(blank=True, max_length=200)),
                 ("judge_hash", models.CharField(max_length=64)),
                 ("score_scale", core.fields.StructField()),
@@ -674,9 +675,15 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="scoring",
             index=models.Index(
-                condition=models.Q(("run", None), ("scorer_id__isnull", False)),
-                fields=["scorer_id", "-id"],
-                name="scoring_outside_runs",
+                condition=models.Q(("evaluation_id__isnull", False)),
+                fields=["evaluation_id", "key", "-id"],
+                name="scoring_series",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="scoring",
+            index=models.Index(
+                condition=models.Q(("run", None)), fields=["scorer_id", "-id"], name="scoring_outside_runs"
             ),
         ),
         migrations.AddIndex(
@@ -692,7 +699,7 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="scoring",
             constraint=core.guards.Requires(
-                condition="CASE WHEN NEW.run_id IS NULL THEN NEW.result_count = 1 ELSE\n    (SELECT count(*) FROM scorers_scoring WHERE run_id = NEW.run_id)\n    < (SELECT metric_count FROM scorers_run WHERE id = NEW.run_id)\nEND",
+                condition="\nCASE WHEN NEW.run_id IS NULL THEN NEW.result_count = 1 AND NEW.evaluation_id IS NULL ELSE\n    (SELECT count(*) FROM scorers_scoring WHERE run_id = NEW.run_id)\n    < (SELECT metric_count FROM scorers_run WHERE id = NEW.run_id AND evaluation_id = NEW.evaluation_id)\nEND",
                 message="a metric must be among those that its run declares, and outside a run a result stands alone",
                 name="scoring_is_declared",
                 on="INSERT",

@@ -31,9 +31,10 @@ AND CASE WHEN NEW.mapping_id IS NULL THEN NEW.withheld IS NOT NULL AND num_nonnu
           ) END
 ) END"""
 
-DECLARED_BY_ITS_RUN = """CASE WHEN NEW.run_id IS NULL THEN NEW.result_count = 1 ELSE
+DECLARED_BY_ITS_RUN = """
+CASE WHEN NEW.run_id IS NULL THEN NEW.result_count = 1 AND NEW.evaluation_id IS NULL ELSE
     (SELECT count(*) FROM scorers_scoring WHERE run_id = NEW.run_id)
-    < (SELECT metric_count FROM scorers_run WHERE id = NEW.run_id)
+    < (SELECT metric_count FROM scorers_run WHERE id = NEW.run_id AND evaluation_id = NEW.evaluation_id)
 END"""
 
 

@@ -24,12 +24,14 @@ IDS_A_SCORING = 1_000_000
 
 # The composite key that every owned row gets already checks these links.
 LINK: dict[str, Any] = {"on_delete": models.PROTECT, "db_constraint": False, "db_index": False}
+IN_AN_EVALUATION = Q(evaluation_id__isnull=False)
 
 
 class Scoring(Evidence):
     """One judge's results under one lineage: a metric of a run, or a single result outside any run."""
 
     run = models.ForeignKey(Run, null=True, related_name="metrics", **LINK)
+    evaluation_id = models.BigIntegerField(null=True)
     key = models.CharField(max_length=200, blank=True)
 
     judge = models.ForeignKey(JudgeConfig, related_name="+", **LINK)
@@ -62,9 +64,8 @@ class Scoring(Evidence):
     class Meta:
         ordering = ["id"]
         indexes = [
-            models.Index(
-                name="scoring_outside_runs", fields=["scorer_id", "-id"], condition=Q(run=None, scorer_id__isnull=False)
-            )
+            models.Index(name="scoring_series", fields=["evaluation_id", "key", "-id"], condition=IN_AN_EVALUATION),
+            models.Index(name="scoring_outside_runs", fields=["scorer_id", "-id"], condition=Q(run=None)),
         ]
         constraints = [
             models.UniqueConstraint(name="one_metric_a_key", fields=["run", "key"], condition=Q(run__isnull=False)),

@@ -17,6 +17,11 @@ def runs_with_metrics(organization: Organization) -> TenantQuerySet[Run]:
     return runs(organization).prefetch_related("metrics")
 
 
+def metric_series(evaluation: Evaluation, key: str) -> TenantQuerySet[Scoring]:
+    """The metric in each of the evaluation's runs that has it, newest first."""
+    return Scoring.objects.filter(evaluation_id=evaluation.id, key=key).order_by("-id")
+
+
 def cases_of(run: Run) -> TenantQuerySet[Case]:
     return Case.objects.filter(run_id=run.imported_run_id)
 

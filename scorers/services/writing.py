@@ -50,6 +50,7 @@ def _scoring(actor: Actor, run: Run | None, resolution: Resolution, scores: Scor
     scoring = Scoring(
         **actor.stamp,
         run=run,
+        evaluation_id=run.evaluation_id if run else None,
         key=resolution.key,
         judge=source.judge,
         judge_hash=source.judge.config_hash,
