@@ -2,6 +2,7 @@ from calibration.models.anchors import Anchor, AnchorReview, AnchorSet, AnchorVe
 from calibration.models.drift import DriftEvent, DriftResolution
 from calibration.models.fits import CalibrationRun, ScoreMapping
 from calibration.models.mappings import MappingReview, MappingVersion, Retirement
+from calibration.models.schedules import DriftSchedule
 
 __all__ = [
     "Anchor",
@@ -11,6 +12,7 @@ __all__ = [
     "CalibrationRun",
     "DriftEvent",
     "DriftResolution",
+    "DriftSchedule",
     "MappingReview",
     "MappingVersion",
     "Retirement",

@@ -54,7 +54,7 @@ class DriftEvent(UuidEvidence):
         return f"Drift check {self.sequence}: {self.status}"
 
     def get_absolute_url(self) -> str:
-        return reverse("mapping", args=[self.mapping_id], fragment="drift")
+        return reverse("drift-event", args=[self.id])
 
 
 class DriftResolution(UuidEvidence):

@@ -10,14 +10,14 @@ from calibration.stats.sample import Sample
 
 
 def judge_drift(
-    baseline: Sample, fit: Fit, current: Sample, *, fitted_models: Collection[str], served_models: Collection[str]
+    baseline: Sample, fit: Fit, current: Sample, *, known_models: Collection[str], served_models: Collection[str]
 ) -> DriftResult:
-    """A model that did not serve the fit is a warning at least, however well it scores."""
+    """Another model than the known ones is a warning at least, however well it scores."""
     result = check_drift(baseline, fit, current)
-    new_models = sorted(set(served_models) - set(fitted_models))
-    if not (fitted_models and new_models):
+    new_models = sorted(set(served_models) - set(known_models))
+    if not (known_models and new_models):
         return result
-    message = f"The provider served {', '.join(new_models)}; the mapping was fitted on {', '.join(fitted_models)}."
+    message = f"The provider served {', '.join(new_models)}; before, it served {', '.join(known_models)}."
     return msgspec.structs.replace(
         result,
         status="block" if result.status == "block" else "warning",

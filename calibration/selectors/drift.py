@@ -15,3 +15,11 @@ def latest_block(mapping: MappingVersion) -> DriftEvent | None:
     """The newest blocking check of any version with this mapping's hash, resolved or not."""
     blocks = DriftEvent.objects.filter(mapping_hash=mapping.mapping_hash, status="block")
     return blocks.defer("outcomes").order_by("-sequence").first()
+
+
+def known_models(mapping: MappingVersion) -> list[str]:
+    """The models that served the fit or, where its scores were uploaded, the first check that called the provider."""
+    if served := mapping.calibration_run.served_models:
+        return served
+    called = DriftEvent.objects.filter(mapping=mapping, served_models__startswith='["')
+    return called.order_by("sequence").values_list("served_models", flat=True).first() or []

@@ -12,7 +12,7 @@ from calibration.models import DriftEvent, DriftResolution, MappingVersion
 from calibration.rules.drift import judge_drift
 from calibration.rules.observations import align, as_sample, observation_hash
 from calibration.rules.states import Status
-from calibration.selectors.drift import drift_events, latest_block
+from calibration.selectors.drift import drift_events, known_models, latest_block
 from calibration.selectors.mappings import executable_mappings, mappings
 from calibration.selectors.samples import fitted_sample
 from core.errors import ConflictError
@@ -39,7 +39,7 @@ def record_drift(
     outcomes = align(baseline.keys, [check.observations, *check.repeats], mapping.judge.score_scale)
     current = as_sample(baseline.keys, baseline.human.tolist(), outcomes, baseline.decision_boundary)
     result = judge_drift(
-        baseline, mapping.fit, current, fitted_models=mapping.calibration_run.served_models, served_models=served_models
+        baseline, mapping.fit, current, known_models=known_models(mapping), served_models=served_models
     )
     event = DriftEvent(
         **actor.stamp,

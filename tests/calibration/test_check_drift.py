@@ -100,9 +100,10 @@ def test_a_refit_with_looser_thresholds_cannot_lift_the_block(admin, mapping):
     cite(admin, mapping, passed, 409)
 
 
-def test_another_served_model_warns_even_when_it_scores_alike(admin):
+@pytest.mark.parametrize("fitted_on", [["judge-01"], []])
+def test_another_served_model_warns_even_when_it_scores_alike(admin, fitted_on):
     new = convert(fit_body(approved_anchors(admin), new_judge(admin)), NewMapping)
-    mapping = fit_mapping(actor=admin.actor, new=new, served_models=["judge-01"])
+    mapping = fit_mapping(actor=admin.actor, new=new, served_models=fitted_on)
     check = convert({"observations": observations()}, NewDriftCheck)
 
     same, other = (
