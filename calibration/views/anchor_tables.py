@@ -1,10 +1,9 @@
 """The tables that show anchors, and what changed between two versions of them."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from uuid import UUID
 
-import msgspec
 from django.db.models import Q
 from django.http import HttpRequest
 from django.template.loader import render_to_string
@@ -21,11 +20,11 @@ TEXTS = {
     "output": "Output",
     "expected_output": "Expected output",
     "reference_answer": "Reference answer",
-    "ratings": "Ratings",
     "metadata": "Metadata",
 }
 LABELS = {
     "human_score": "Human score",
+    "ratings": "Ratings",
     "severity_label": "Severity",
     "failure_mode": "Failure mode",
     "source_type": "Source type",
@@ -86,12 +85,20 @@ class Change(NamedTuple):
     old: Anchor | None = None
     new: Anchor | None = None
 
-    def differences(self, fields: dict[str, str]) -> list[tuple[str, Any, Any]]:
-        values = (
-            (label, *(msgspec.to_builtins(getattr(anchor, name, None)) for anchor in (self.old, self.new)))
-            for name, label in fields.items()
-        )
-        return [(label, old, new) for label, old, new in values if formats.as_text(old) != formats.as_text(new)]
+    def differences(self, fields: dict[str, str]) -> list[tuple[str, str | None, str | None]]:
+        values = ((label, _value(self.old, name), _value(self.new, name)) for name, label in fields.items())
+        return [(label, old, new) for label, old, new in values if old != new]
+
+
+def _value(anchor: Anchor | None, name: str) -> str | None:
+    match value := getattr(anchor, name, None):
+        case None:
+            return None
+        case list() if name == "ratings":
+            return ", ".join(f"{rating.rater} {rating.score:g}" for rating in value)
+        case float():
+            return f"{value:g}"
+    return formats.as_text(value)
 
 
 def _describe(change: Change) -> str:
@@ -108,7 +115,7 @@ def _describe(change: Change) -> str:
 
 CHANGES = Table(
     "Changed anchors",
-    [Column("Anchor", _describe)],
+    [Column("Anchor", _describe, style="prose")],
     search=["key"],
     search_hint="Search by key",
     filters=[Filter("kind", "Change", ["changed", "added", "removed"])],

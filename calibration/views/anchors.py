@@ -56,7 +56,11 @@ SETTINGS = {
 @page()
 def anchor_set_list(request: HttpRequest, actor: Actor) -> HttpResponse:
     versions = anchor_versions(actor.organization).defer("evidence")
-    rows = versions if request.GET.get("all") else only_current(versions, identity="anchor_set")
+    rows = (
+        versions
+        if request.GET.get("all") or request.GET.get("status")
+        else only_current(versions, identity="anchor_set")
+    )
     return render_page(request, "calibration/anchor_sets.html", {"table": TableView(request, VERSIONS, rows)})
 
 
@@ -68,6 +72,7 @@ def anchor_version_detail(request: HttpRequest, actor: Actor, version_id: UUID) 
 @page(Scope.SCORER_PUBLISH)
 def anchor_version_review(request: HttpRequest, actor: Actor, version_id: UUID) -> HttpResponse:
     version = anchor_versions(actor.organization).find(version_id)
+    actor.require_reviewer()
     form = ReviewForm(request.POST or None)
     if form.is_valid():
         with refusals_shown_on(form):

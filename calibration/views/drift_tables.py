@@ -27,6 +27,7 @@ METRICS = {
     "agreement_drop": Metric("Drop in agreement", 2),
     "correlation_drop": Metric("Drop in correlation", 2),
     "parse_failure_increase": Metric("Rise in parse failures", 2),
+    "spread_change": Metric("Change in the spread of scores", 2),
 }
 
 

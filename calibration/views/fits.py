@@ -74,7 +74,8 @@ def choose_anchors(request: HttpRequest, actor: Actor) -> HttpResponse:
 @page(Scope.RUNS_WRITE)
 def fit_typed_scores(request: HttpRequest, actor: Actor, version_id: UUID) -> HttpResponse:
     version = approved_anchor_version(actor.organization, version_id)
-    form = FitForm(request.POST or None, actor=actor, initial=request.GET.dict())
+    chosen = {name: request.GET.get(name) for name in ("judge", "mapping_key", "method")}
+    form = FitForm(request.POST or None, actor=actor, initial=chosen)
     sheet = ScoreSheet(version, request.POST, runs=2)
     if form.is_valid():
         with refusals_shown_on(form):

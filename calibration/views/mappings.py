@@ -13,6 +13,7 @@ from msgspec.structs import asdict
 
 from calibration.models import MappingVersion
 from calibration.rules.states import Status
+from calibration.selectors.anchors import anchors_of
 from calibration.selectors.approval import approval_effects, approval_obstacles
 from calibration.selectors.drift import drift_resolutions, latest_block
 from calibration.selectors.drift_details import resolving_check
@@ -20,6 +21,7 @@ from calibration.selectors.history import only_current, predecessor
 from calibration.selectors.mappings import executable_mappings, mappings
 from calibration.selectors.schedules import schedule_of
 from calibration.services.mappings import retire_mapping, review_mapping
+from calibration.stats.mapping_evidence import Disagreement
 from calibration.views.comparisons import comparison
 from calibration.views.drift_tables import check_table, drift_charts, metric_of
 from calibration.views.mapping_charts import curve_over_anchors, lineage
@@ -72,7 +74,7 @@ def crumbs_to(mapping: MappingVersion) -> list[tuple[str, str]]:
 @page()
 def mapping_list(request: HttpRequest, actor: Actor) -> HttpResponse:
     versions = mappings(actor.organization).select_related("judge").defer("judge__prompt_template")
-    rows = versions if request.GET.get("all") else only_current(versions, identity="key")
+    rows = versions if request.GET.get("all") or request.GET.get("status") else only_current(versions, identity="key")
     return render_page(request, "calibration/mappings.html", {"table": TableView(request, MAPPINGS, rows)})
 
 
@@ -84,6 +86,7 @@ def mapping_detail(request: HttpRequest, actor: Actor, mapping_id: UUID) -> Http
 @page(Scope.SCORER_PUBLISH)
 def mapping_review(request: HttpRequest, actor: Actor, mapping_id: UUID) -> HttpResponse:
     mapping = _find(actor, mapping_id)
+    actor.require_reviewer()
     form = ReviewForm(request.POST or None)
     if form.is_valid():
         with refusals_shown_on(form):
@@ -141,6 +144,14 @@ def _find(actor: Actor, mapping_id: UUID) -> MappingVersion:
     return versions.select_related("review__created_by", "anchor_version__review__created_by").find(mapping_id)
 
 
+def _disagreements(mapping: MappingVersion) -> list[tuple[Disagreement, object]]:
+    """Each with its anchor's input, since a key alone tells a reviewer little."""
+    worst = mapping.calibration_run.evidence.worst_disagreements
+    anchors = anchors_of(mapping.anchor_version).filter(anchor_key__in=[row.anchor_key for row in worst])
+    inputs = dict(anchors.values_list("anchor_key", "input"))
+    return [(row, inputs[row.anchor_key]) for row in worst]
+
+
 def _mapping_page(request: HttpRequest, actor: Actor, mapping: MappingVersion, form: ReviewForm) -> HttpResponse:
     siblings = executable_mappings(actor.organization).filter(key=mapping.key)
     is_draft = mapping.status == Status.DRAFT
@@ -150,6 +161,7 @@ def _mapping_page(request: HttpRequest, actor: Actor, mapping: MappingVersion, f
         "mapping": mapping,
         "form": form,
         "evidence": mapping.calibration_run.evidence,
+        "disagreements": partial(_disagreements, mapping),
         "obstacles": list(approval_obstacles(mapping)) if is_draft else [],
         "effects": list(approval_effects(mapping)) if is_draft else [],
         "versions": mappings(actor.organization).filter(key=mapping.key).order_by("-version")[:10],

@@ -11,7 +11,8 @@ class FormRenderer(TemplatesSetting):
 
 class RationaleForm(forms.Form):
     rationale = forms.CharField(
-        widget=forms.Textarea({"rows": 3}), help_text="Kept for good, with your name and the time."
+        widget=forms.Textarea({"rows": 3}),
+        help_text="Say why in a sentence. It is kept for good, with your name and the time.",
     )
 
 

@@ -118,7 +118,7 @@ def _figure(content: str, label: str) -> str:
 
 
 def _mark_changes(old: str, new: str) -> tuple[str, str]:
-    old_words, new_words = (re.findall(r"\S+\s*|\s+", text) for text in (old, new))
+    old_words, new_words = (re.findall(r"\s*\S+|\s+", text) for text in (old, new))
     if max(len(old_words), len(new_words)) > MOST_WORDS_COMPARED:
         return old, new
     spans = SequenceMatcher(None, old_words, new_words).get_opcodes()

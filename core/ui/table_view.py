@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, urlencode
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -41,8 +41,9 @@ class TableView:
         self._state = {name: value for name, value in given.items() if value}
         # Another table may have changed the address bar since this one's links were written.
         address = request.headers.get("HX-Current-URL", "") if self.is_target else request.get_full_path()
+        address_query = address.partition("#")[0].partition("?")[2]
         own = {table.prefix + name for name in names}
-        self._others = [(name, value) for name, value in parse_qsl(urlsplit(address).query) if name not in own]
+        self._others = [(name, value) for name, value in parse_qsl(address_query) if name not in own]
 
         self.query = given["q"].strip() if table.search else ""
         sortable = {column.sort for column in table.columns if column.sort}

@@ -74,7 +74,7 @@ on("submit", "form[method=post]", (form, event) => {
 addEventListener("pageshow", () => document.querySelectorAll("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));
 
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") hideTip();
+  if (event.key === "Escape") showTipOf(null);
   const typing = event.target.matches("textarea, select, input:not([type=radio], [type=checkbox])");
   if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   if (["Enter", " "].includes(event.key) && event.target.matches("a, button, summary")) return;
@@ -87,29 +87,30 @@ document.addEventListener("keydown", (event) => {
 
 const tip = Object.assign(document.createElement("div"), { className: "tip", hidden: true, ariaHidden: "true" });
 document.body.append(tip);
+let tipOwner = null;
 
-function hideTip() {
-  tip.hidden = true;
-}
-
-function showTip({ target }) {
-  // A chart's <title> moves to data-tip, or the browser would show it a second time.
-  const title = target.querySelector?.(":scope > title");
-  if (title) {
-    target.dataset.tip = title.textContent;
-    title.remove();
-  }
-  const element = target.closest?.("[data-tip]");
-  if (!element) return hideTip();
-  tip.textContent = element.dataset.tip;
-  tip.hidden = false;
-  const { left, width, top, bottom } = element.getBoundingClientRect();
+function placeTip() {
+  tip.hidden = !tipOwner?.isConnected;
+  if (tip.hidden) return;
+  tip.textContent = tipOwner.dataset.tip;
+  const { left, width, top, bottom } = tipOwner.getBoundingClientRect();
   const centred = left + width / 2 - tip.offsetWidth / 2;
   const above = top - tip.offsetHeight - 6;
   tip.style.left = `${Math.max(8, Math.min(centred, innerWidth - tip.offsetWidth - 8))}px`;
   tip.style.top = `${above < 8 ? bottom + 6 : above}px`;
 }
 
-document.addEventListener("pointerover", showTip);
-document.addEventListener("focusin", showTip);
-document.addEventListener("scroll", hideTip, true);
+function showTipOf(element) {
+  // A chart's <title> moves to data-tip, or the browser would show it a second time.
+  const title = element?.querySelector?.(":scope > title");
+  if (title) {
+    element.dataset.tip = title.textContent;
+    title.remove();
+  }
+  tipOwner = element?.closest?.("[data-tip]");
+  placeTip();
+}
+
+document.addEventListener("pointerover", ({ target }) => showTipOf(target));
+document.addEventListener("focusin", ({ target }) => showTipOf(target));
+document.addEventListener("scroll", placeTip, true);

@@ -88,13 +88,13 @@ class Plot:
     def y_axis(self, title: str = "", show: Callable[[float], str] = _plain) -> None:
         for tick in self.y.ticks:
             self.across(tick, "gridline")
-            self.text((self.x.low, tick), show(tick), dx=-8, dy=4, align="end")
+            self.text((self.x.low, tick), show(tick), dx=-10, dy=4, align="end")
         self.text((self.x.low, self.y.high), title, dx=-28, dy=-13, align="start")
 
     def x_axis(self, title: str = "") -> None:
         for tick in self.x.ticks:
-            self.text((tick, self.y.low), _plain(tick), dy=17)
-        self.text(((self.x.low + self.x.high) / 2, self.y.low), title, dy=34)
+            self.text((tick, self.y.low), _plain(tick), dy=19)
+        self.text(((self.x.low + self.x.high) / 2, self.y.low), title, dy=35)
 
     def x_labels(self, labels: Sequence[str], *, most: int) -> None:
         """Names evenly spread slots, ending with the newest, on alternate lines so that they fit a phone."""
