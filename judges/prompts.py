@@ -8,6 +8,7 @@ import msgspec
 from core.errors import InvalidError
 
 PLACEHOLDER = re.compile(r"\{\{ {0,4}(\w[\w.-]{0,99}) {0,4}\}\}")
+CASE_FIELDS = ("input", "output", "expectedOutput")
 MAX_PROMPT_CHARACTERS = 4_000_000
 
 
@@ -19,6 +20,7 @@ class Case(msgspec.Struct, frozen=True, kw_only=True):
     output: Any = None
     expected_output: Any = None
     reference_answer: Any = None
+    extras: dict[str, Any] = {}
 
 
 def placeholders(template: str) -> list[str]:
@@ -42,7 +44,7 @@ def _text_of(name: str, case: Case) -> str:
         "output": [case.output],
         "expectedOutput": [case.expected_output, case.reference_answer],
         "referenceAnswer": [case.reference_answer, case.expected_output],
-    }.get(name, [])
+    }.get(name, [case.extras.get(name)])
     # An object input's own `input` key wins, so that {input, output} as an anchor reads like the same case in a run.
     inner = [case.input.get(name)] if isinstance(case.input, dict) else []
     for value in inner + own if name == "input" else own + inner:

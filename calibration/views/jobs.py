@@ -63,7 +63,7 @@ def run_fit(request: HttpRequest, actor: Actor, version_id: UUID) -> HttpRespons
         submit="Start the calls",
         lede=f"The judge scores all {version.anchor_count:,} anchors, and a draft mapping is fitted for review.",
         crumbs=[(str(version), version.get_absolute_url())],
-        template="judges/start_job.html",
+        template="calibration/fit_run.html",
     )
 
 

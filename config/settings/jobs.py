@@ -8,4 +8,4 @@ INSTALLED_APPS += ["procrastinate.contrib.django"]
 WORKER_JOBS = env.int("ANCHORGATE_WORKER_JOBS", default=4)
 
 # The modules that define kinds of job.
-PROCRASTINATE_IMPORT_PATHS = ["calibration.services.jobs"]
+PROCRASTINATE_IMPORT_PATHS = ["calibration.services.jobs", "scorers.services.jobs"]

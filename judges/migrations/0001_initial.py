@@ -124,7 +124,8 @@ class Migration(migrations.Migration):
                 ("round", models.PositiveIntegerField(default=1)),
                 ("result_id", models.BigIntegerField(null=True)),
                 ("input", core.fields.StructField(null=True)),
-                ("output", core.fields.StructField(null=True)),
+                ("output", models.TextField(null=True)),
+                ("metadata", core.fields.StructField(null=True)),
                 (
                     "status",
                     models.CharField(

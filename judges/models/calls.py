@@ -24,7 +24,8 @@ class JudgeCall(Evidence):
 
     result_id = models.BigIntegerField(null=True)
     input = StructField(null=True)
-    output = StructField(null=True)
+    output = models.TextField(null=True)
+    metadata = StructField(null=True)
 
     status = models.CharField(max_length=10, choices=[(status, status) for status in get_args(Status)])
     score = models.FloatField(null=True)

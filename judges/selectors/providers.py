@@ -3,13 +3,14 @@ from judges.models import JudgeConfig, Provider
 from judges.providers.caller import Judge
 from judges.providers.wire import settings_fault
 from organizations.models import Organization, TenantQuerySet
+from readers.scales import Scale
 
 
 def providers_of(organization: Organization) -> TenantQuerySet[Provider]:
     return Provider.objects.of(organization).order_by("name")
 
 
-def callable_judge(config: JudgeConfig) -> Judge:
+def callable_judge(config: JudgeConfig, scale: Scale | None = None) -> Judge:
     """All that a call to this judge needs, or the reason why it cannot be called from here."""
     if not config.provider:
         raise InvalidError(f"The judge '{config}' has no provider: it runs elsewhere, and its scores are uploaded.")
@@ -27,7 +28,7 @@ def callable_judge(config: JudgeConfig) -> Judge:
         endpoint=provider.endpoint,
         model=config.model,
         settings=config.settings,
-        scale=config.score_scale,
+        scale=scale or config.score_scale,
         parser=config.parser,
     )
 

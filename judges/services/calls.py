@@ -13,12 +13,13 @@ from judges.providers.caller import IN_A_REQUEST, Caller, Judge
 from judges.selectors.providers import callable_judge
 from organizations.actors import Actor
 from organizations.scopes import Scope
+from readers.scales import Scale
 
 
-def call_judge(*, actor: Actor, config: JudgeConfig, case: Case) -> JudgeCall:
+def call_judge(*, actor: Actor, config: JudgeConfig, case: Case, scale: Scale | None = None) -> JudgeCall:
     """The call, not yet saved: the caller saves it together with the result that it gave."""
     actor.require(Scope.RUNS_WRITE)
-    judge, prompt = callable_judge(config), render_prompt(config.prompt_template, case)
+    judge, prompt = callable_judge(config, scale), render_prompt(config.prompt_template, case)
     release_connection()
     outcome = asyncio.run(_call(judge, prompt))
     return JudgeCall(

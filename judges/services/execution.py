@@ -85,7 +85,7 @@ class Execution:
         return Job.objects.filter(id=self.job.id, lease=self.lease, status=JobStatus.RUNNING)
 
     def _call(self, sitting: Sitting, first: int, stored: set[int]) -> None:
-        judge, template = callable_judge(sitting.judge), sitting.judge.prompt_template
+        judge, template = callable_judge(sitting.judge, sitting.scale), sitting.judge.prompt_template
         numbered = enumerate(sitting.cases, first)
         prompts = ((position, render_prompt(template, case)) for position, case in numbered if position not in stored)
 

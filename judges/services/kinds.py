@@ -11,6 +11,7 @@ from judges.models import Job, JudgeConfig
 from judges.prompts import Case
 from judges.selectors.calls import Called
 from organizations.actors import Actor
+from readers.scales import Scale
 
 R = TypeVar("R")
 
@@ -21,6 +22,7 @@ class Sitting:
 
     judge: JudgeConfig
     cases: Sequence[Case]
+    scale: Scale | None = None  # A scorer version may declare another than its judge.
 
 
 @dataclass(frozen=True)
