@@ -20,4 +20,5 @@ def chore(function: Chore) -> Chore:
 
 @app.task(name=queue.TASK, queue=queue.QUEUE, pass_context=True)
 def run_job(context: JobContext, job_id: str) -> None:
-    execution.run_job(job_id=job_id, should_stop=context.should_abort, workers_lost=context.job.attempts)
+    task = context.job
+    execution.run_job(job_id=job_id, task_id=task.id, should_stop=context.should_abort, workers_lost=task.attempts)

@@ -1,5 +1,4 @@
-from calibration.models import MappingVersion
-from calibration.models.schedules import DriftSchedule
+from calibration.models import DriftSchedule, MappingVersion
 from calibration.rules.states import Status
 
 

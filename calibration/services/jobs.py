@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from django.db import transaction
+from msgspec.structs import replace
 
 from calibration.inputs import NewDriftCheck, NewMapping
 from calibration.job_inputs import NewFitJob
@@ -14,8 +15,8 @@ from calibration.services.fits import approved_anchor_version, fit_mapping
 from core.errors import UnavailableError
 from core.locks import lock
 from core.structs import Record
-from judges.models import ACTIVE, Job
-from judges.prompts import Case
+from judges.models import ACTIVE, Job, JudgeConfig
+from judges.prompts import Case, placeholders
 from judges.selectors.calls import Called
 from judges.selectors.configs import judge_configs
 from judges.selectors.jobs import jobs_of
@@ -41,7 +42,7 @@ class FitJob(JobKind[NewFitJob]):
     def plan(self, actor: Actor, request: NewFitJob) -> Plan:
         judge = judge_configs(actor.organization).find(request.judge_config_id)
         version = approved_anchor_version(actor.organization, request.calibration_set_version_id)
-        sittings = [Sitting(judge, _cases_of(version))] * request.runs
+        sittings = [_sitting(judge, version)] * request.runs
         return Plan(f"Fit {request.mapping_key} on {version}", version.id, sittings)
 
     def finish(self, actor: Actor, request: NewFitJob, sittings: list[list[Called]]) -> Product:
@@ -69,7 +70,7 @@ class DriftJob(JobKind[DriftRequest]):
 
     def plan(self, actor: Actor, request: DriftRequest) -> Plan:
         mapping = checkable_mapping(actor.organization, request.mapping_id)
-        sittings = [Sitting(mapping.judge, _cases_of(mapping.anchor_version))] * request.runs
+        sittings = [_sitting(mapping.judge, mapping.anchor_version)] * request.runs
         return Plan(f"Check {mapping} for drift", mapping.id, sittings)
 
     def finish(self, actor: Actor, request: DriftRequest, sittings: list[list[Called]]) -> Product:
@@ -109,13 +110,17 @@ def report_failed_check(actor: Actor, summary: str, path: str) -> None:
     record_activity(actor=actor, kind="drift.check_failed", summary=summary, path=path)
 
 
-def _cases_of(version: AnchorVersion) -> list[Case]:
-    return [
+def _sitting(judge: JudgeConfig, version: AnchorVersion) -> Sitting:
+    rows = anchors_of(version).values_list("anchor_key", "input", "output", "expected_output", "reference_answer")
+    cases = [
         Case(key=key, input=shown, output=output, expected_output=expected, reference_answer=reference)
-        for key, shown, output, expected, reference in anchors_of(version).values_list(
-            "anchor_key", "input", "output", "expected_output", "reference_answer"
-        )
+        for key, shown, output, expected, reference in rows
     ]
+    if all(case.output is None and isinstance(case.input, str) for case in cases):
+        # Each of these anchors holds the whole case as its input, which the judge must be shown exactly once.
+        shows_input = "input" in placeholders(judge.prompt_template)
+        cases = [replace(case, output="" if shows_input else case.input) for case in cases]
+    return Sitting(judge, cases)
 
 
 def _observations(calls: list[Called]) -> list[Observation]:

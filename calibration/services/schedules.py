@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from calibration.job_inputs import NewDriftSchedule
-from calibration.models.schedules import DriftSchedule
+from calibration.models import DriftSchedule
 from calibration.rules.states import Status
 from calibration.selectors.mappings import mappings
 from calibration.services.jobs import DriftJob, DriftRequest, report_failed_check, start_drift_check

@@ -8,7 +8,7 @@ from django.shortcuts import redirect
 from django.urls import path
 
 from calibration.job_inputs import MINUTES_A_DAY, NewDriftSchedule
-from calibration.models.schedules import DriftSchedule
+from calibration.models import DriftSchedule
 from calibration.selectors.mappings import mappings
 from calibration.selectors.schedules import schedule_of
 from calibration.services.schedules import set_drift_schedule

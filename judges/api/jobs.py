@@ -22,6 +22,8 @@ class JobRecord(OwnedRecord, kw_only=True):
     done: int
     total: int
     unscored: int
+    input_tokens: int
+    output_tokens: int
     result_id: int | str | None
     error: str | None
     started_at: datetime | None
@@ -69,6 +71,8 @@ def present_job(job: Job) -> JobRecord:
         done=job.done,
         total=job.total,
         unscored=job.unscored,
+        input_tokens=job.input_tokens,
+        output_tokens=job.output_tokens,
         result_id=job.result_id,
         error=job.error or None,
         started_at=job.started_at,

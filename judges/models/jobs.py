@@ -33,6 +33,8 @@ class Job(TenantModel):
     status = models.CharField(max_length=10, choices=JobStatus, default=JobStatus.QUEUED)
     done = models.PositiveIntegerField(default=0)
     unscored = models.PositiveIntegerField(default=0)
+    input_tokens = models.PositiveBigIntegerField(default=0)
+    output_tokens = models.PositiveBigIntegerField(default=0)
     round = models.PositiveIntegerField(default=1, help_text="Each time that the job is tried again is a new round.")
     task_id = models.BigIntegerField(null=True, editable=False)
     # Only the worker that took the job last may write to it, in case the one before was slow and not dead.

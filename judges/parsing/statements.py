@@ -17,7 +17,7 @@ QUOTATION = re.compile(r'"[^"\n]{0,400}"|\u201c[^\u201c\u201d\n]{0,400}\u201d|`[
 # What may follow a score. Anything else ("3 errors", "3,5", "4+") makes the number something other than a score.
 ENDING = re.compile(
     r""" ?(?:\Z|\n|[)\]}<("';!]|[.,:](?![0-9])|[-\u2013\u2014] ?[a-z])| (?-i:[A-Z])"""
-    r"| (?:and|as|based|because|but|due|for|given|in|is|on|overall|points?|since|stars?|to|with)\b",
+    r"| (?:and|as|based|because|but|due|for|given|in|is|on|overall|since|to|with)\b",
     re.IGNORECASE,
 )
 NO_ANSWER = re.compile(r"n/a|none|null|nan|unknown", re.IGNORECASE)
@@ -39,8 +39,8 @@ class StatementReader:
         labels = sorted((word.strip() for word in scale.labels), key=len, reverse=True)
         label = "|".join(map(re.escape, labels)) or "(?!)"
         self.value = _pattern(
-            rf"(?:(?P<label>{label})(?!\w)|(?P<number>{NUMBER}))"
-            rf"(?:(?P<percent> ?%)|(?: points| stars)?(?: ?/ ?| \(?out of (?:a possible )?)(?P<top>{NUMBER})"
+            rf"(?:(?P<label>{label})(?!\w)|(?P<number>{NUMBER})(?: points?\b| stars?\b)?)"
+            rf"(?:(?P<percent> ?%)|(?: ?/ ?| \(?out of (?:a possible )?)(?P<top>{NUMBER})"
             rf"|(?: ?[-\u2013] ?| to |,? (?:or|and) (?:maybe |an? )?|/)(?P<other>{NUMBER}|(?:{label})(?!\w)))?"
         )
 
@@ -56,22 +56,28 @@ class StatementReader:
         text = _plain(text)
         noun = "|".join((*SCORE_WORDS, self.field))
         headings = (
-            rf"(?<![a-z])(?:{noun})(?: (?:for|of)(?: [a-z]{{1,20}}){{1,4}}| is)?{COLON}"
+            rf"(?<![a-z])(?<!confidence )(?:{noun})(?: (?:for|of)(?: [a-z]{{1,20}}){{1,4}}| is)?{COLON}"
+            rf"|^(?:#{{1,4}} )?(?:final |overall )?(?:{noun})(?:\n{{1,2}}| (?=\S{{1,12}}$))"
             rf"|<(?:{noun})>\s{{0,3}}|(?<![\w\]\[])\[\[(?=[^\[\],\n]{{1,40}}\]\])|\[result\] ?"
         )
         sentences = (
-            rf"\b(?:{noun}) (?:(?:(?:for|of) {WORDS})?(?:is|would be) (?:an? )?|of )"
+            rf"\b(?<!confidence )(?:{noun}) (?:(?:(?:for|of) {WORDS})?(?:is|would be) (?:an? )?|of )"
             rf"|\b(?:rated|graded|scored|scores) (?:as )?(?:an? )?"
             rf"|\b(?:i|we)(?:'d| would| will)? (?:rate|score|grade|give) (?:{WORDS}(?:as an?|as|an?|at)|it|this) "
         )
         stated = self._after(headings, text, heading=True) + self._after(sentences, text, heading=False)
-        return self._opening(text) + stated or self._only_criterion(text)
+        return self._opening(text) + stated + self._closing(text) or self._only_criterion(text)
 
     def _opening(self, text: str) -> list[float | str]:
         """A score alone on the first line, or a label that opens the first sentence."""
         value = self.value.match(text)
         ending = r"[.:,!]?\n|[.:,!] | [-\u2013\u2014] " if value and value["label"] else r"\n"
         return [self._score(value)] if value and _pattern(ending).match(text, value.end()) else []
+
+    def _closing(self, text: str) -> list[float | str]:
+        """A score alone on the last line, after a finished sentence: after a colon it could be any example."""
+        before, _, last = text.rpartition("\n")
+        return self.bare(last) if before.rstrip().endswith((".", "!", "?")) else []
 
     def _only_criterion(self, text: str) -> list[float | str]:
         """Takes "Usefulness: 3" as the score, unless other headings have numbers too and it may be one part."""

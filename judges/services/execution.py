@@ -34,9 +34,9 @@ class StoppedError(Exception):
     """The job was cancelled or taken over, or the worker is shutting down."""
 
 
-def run_job(*, job_id: str, should_stop: Callable[[], bool], workers_lost: int = 0) -> None:
+def run_job(*, job_id: str, task_id: int | None, should_stop: Callable[[], bool], workers_lost: int = 0) -> None:
     lease = uuid.uuid4()
-    waiting = Job.objects.filter(id=job_id, status__in=ACTIVE)
+    waiting = Job.objects.filter(id=job_id, task_id=task_id, status__in=ACTIVE)
     if not waiting.update(status=JobStatus.RUNNING, lease=lease, started_at=Coalesce("started_at", Now())):
         return
     job = Job.objects.select_related("organization", "created_by").defer("request").get(id=job_id)
@@ -110,12 +110,14 @@ class Execution:
             )
             for position, outcome in outcomes.items()
         ]
-        unscored = sum(call.score is None for call in calls)
+        totals = {
+            "done": F("done") + len(calls),
+            "unscored": F("unscored") + sum(call.score is None for call in calls),
+            "input_tokens": F("input_tokens") + sum(call.input_tokens or 0 for call in calls),
+            "output_tokens": F("output_tokens") + sum(call.output_tokens or 0 for call in calls),
+        }
         with transaction.atomic():
-            held = self._held()
-            goes_on = (
-                held.update(done=F("done") + len(calls), unscored=F("unscored") + unscored) if calls else held.exists()
-            )
+            goes_on = self._held().update(**totals) if calls else self._held().exists()
             if goes_on:
                 JudgeCall.objects.bulk_create(calls)
         release_connection()

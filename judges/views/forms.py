@@ -43,8 +43,9 @@ class JudgeForm(forms.Form):
     )
     settings = forms.JSONField(
         required=False,
-        widget=forms.TextInput({"class": "mono", "placeholder": '{"temperature": 0}'}),
-        help_text="JSON, sent to the provider with each call.",
+        initial={},
+        widget=forms.TextInput({"class": "mono"}),
+        help_text='JSON that is sent to the provider with each call, such as {"temperature": 0}.',
     )
     parser_kind = forms.ChoiceField(label="How the score is read", choices=WAYS_OF_READING)
     parser_field = forms.CharField(label="Field or heading", initial="score", max_length=60)
@@ -107,7 +108,7 @@ def _fields_of(config: JudgeConfig) -> dict[str, Any]:
         "model": config.model,
         "prompt_template": config.prompt_template,
         "scale": ",".join(f"{word}={value:g}" for word, value in scale.labels.items()) or f"{worst:g}-{best:g}",
-        "settings": config.settings or None,
+        "settings": config.settings,
         "parser_kind": config.parser.kind,
         "parser_field": config.parser.field,
     }

@@ -1,6 +1,5 @@
 from uuid import UUID
 
-from django.db.models import Avg, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -47,7 +46,6 @@ def job_detail(request: HttpRequest, actor: Actor, job_id: UUID) -> HttpResponse
         "job": job,
         "can_retry": service.can_retry(job),
         "calls": TableView(request, JOB_CALLS, job.calls.all()),
-        "usage": lambda: job.calls.aggregate(Sum("input_tokens"), Sum("output_tokens"), Avg("latency_ms")),
         "worker_is_running": live_workers().exists,
     }
     return render_page(request, "judges/job.html", context)

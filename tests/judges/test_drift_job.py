@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 from django.utils import timezone
 
-from calibration.models.schedules import DriftSchedule
+from calibration.models import DriftSchedule
 from judges.models import Job
 from judges.services.providers import remove_provider
 from organizations.models import Activity, Membership

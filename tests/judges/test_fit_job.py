@@ -6,7 +6,7 @@ from django.db import IntegrityError, connection
 from calibration.models import MappingVersion
 from judges.models import Job, JudgeCall
 from judges.services.execution import run_job
-from tests.support.calibration import HUMAN, MAPPINGS, RAW, new_judge
+from tests.support.calibration import HUMAN, MAPPINGS, RAW, SETS, approve_anchors, new_judge
 from tests.support.jobs import finished, follows_people, start_fit, stub_judge
 from tests.support.provider import Answer, error
 
@@ -24,11 +24,21 @@ def test_a_fit_runs_the_judge_twice_and_leaves_a_draft(admin, stub, kind):
     job = finished(admin, started)
 
     assert (job["status"], job["done"], len(stub.requests)) == ("succeeded", 20, 20)
+    assert (job["inputTokens"], job["outputTokens"]) == (20 * 11, 20 * 7)
     mapping = admin.get(f"{MAPPINGS}/{job['resultId']}")
     assert (mapping["status"], mapping["statistics"]["runCount"]) == ("draft", 2)
     assert mapping["statistics"]["rawMean"] == pytest.approx(sum(RAW[key] for key in FEW) / 10)
     first = admin.get(f"/api/jobs/{job['id']}/calls")["data"][0]
     assert (first["caseKey"], first["reply"], first["servedModel"]) == ("a00", "Score: 8.0", "stub-judge-2026-01")
+
+
+@pytest.mark.parametrize("template", ["Rate {{input}}{{output}}", "Rate {{output}}"])
+def test_anchors_that_hold_the_whole_case_as_their_input_are_shown_once(admin, stub, template):
+    whole = [{"anchorKey": f"a{score}", "input": f"Worth {score}", "humanScore": score} for score in (10, 50, 90)]
+    version = approve_anchors(admin, admin.post(SETS, {"name": "Whole", "anchors": whole})["version"])
+    judge = stub_judge(admin, stub, promptTemplate=template)
+    finished(admin, start_fit(admin, judge, human=FEW, calibrationSetVersionId=version["id"]))
+    assert {request.prompt for request in stub.requests} == {"Rate Worth 10", "Rate Worth 50", "Rate Worth 90"}
 
 
 def test_no_more_calls_run_at_once_than_the_provider_allows(admin, stub):
@@ -86,7 +96,7 @@ def test_a_cancelled_job_stops_calling_and_writes_no_result(admin, stub):
 def test_a_job_stopped_with_its_worker_goes_on_where_it_was(admin, stub):
     stub.answer = follows_people
     job = start_fit(admin, stub_judge(admin, stub, concurrency=1), human=FEW, runs=1)
-    run_job(job_id=job["id"], should_stop=lambda: JudgeCall.objects.count() >= 4)
+    run_job(job_id=job["id"], task_id=Job.objects.get().task_id, should_stop=lambda: JudgeCall.objects.count() >= 4)
     stored = set(JudgeCall.objects.values_list("case_key", flat=True))
     assert admin.get(f"/api/jobs/{job['id']}")["done"] == len(stored) < 10
     stub.requests = []
@@ -105,7 +115,7 @@ def test_a_worker_that_was_given_up_for_dead_writes_nothing_more(admin, stub):
         return follows_people(prompt)
 
     stub.answer = taken_over_during_the_first_call
-    run_job(job_id=job["id"], should_stop=lambda: False)
+    run_job(job_id=job["id"], task_id=Job.objects.get().task_id, should_stop=lambda: False)
     assert (Job.objects.get().status, JudgeCall.objects.count()) == ("running", 0)
 
 

@@ -35,5 +35,5 @@ def test_a_job_outlives_its_worker_without_paying_again_and_writes_one_result(ad
 
 def test_a_job_that_keeps_killing_its_workers_is_given_up(admin, stub, transactional_db):
     job = start_fit(admin, stub_judge(admin, stub))
-    run_job(job_id=job["id"], should_stop=lambda: False, workers_lost=10)
+    run_job(job_id=job["id"], task_id=Job.objects.get().task_id, should_stop=lambda: False, workers_lost=10)
     assert (Job.objects.get().status, stub.requests) == ("failed", [])
