@@ -1,6 +1,5 @@
 """Read and review anchor versions."""
 
-from operator import methodcaller
 from uuid import UUID
 
 from django.contrib import messages
@@ -30,7 +29,7 @@ from organizations.views.access import page, refusals_shown_on
 VERSIONS = Table(
     "Anchor sets",
     [
-        Column("Anchor set", str, link=methodcaller("get_absolute_url"), sort="name"),
+        Column("Anchor set", str, link=AnchorVersion.get_absolute_url, sort="name"),
         Column("Status", "status", html.badge),
         Column("Domain", "domain", sort="domain"),
         Column("Anchors", "anchor_count", style="number", sort="anchor_count", term="anchor"),

@@ -1,7 +1,7 @@
 """One mapping beside another."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 from django.http import HttpRequest
 from msgspec.structs import asdict
@@ -13,6 +13,14 @@ from calibration.views.anchor_tables import change_table
 from calibration.views.drift_tables import metric_of
 from core.ui import html, states
 from core.ui.formats import MISSING, number, percent, signed
+
+SETTINGS: list[tuple[str, str, Callable[[Any], str]]] = [
+    ("Judge", "judge", str),
+    ("Anchors", "anchor_version", str),
+    ("Method", "method", states.label),
+    ("Score scale", "score_scale_version", str),
+    ("Hash", "mapping_hash", html.short_hash),
+]
 
 
 class Difference(NamedTuple):
@@ -38,13 +46,7 @@ def comparison(request: HttpRequest, before: MappingVersion | None, mapping: Map
 
 
 def _settings(*pair: MappingVersion) -> Iterator[Difference]:
-    for label, field, show in [
-        ("Judge", "judge", str),
-        ("Anchors", "anchor_version", str),
-        ("Method", "method", states.label),
-        ("Score scale", "score_scale_version", str),
-        ("Hash", "mapping_hash", html.short_hash),
-    ]:
+    for label, field, show in SETTINGS:
         old, new = (getattr(mapping, field) for mapping in pair)
         yield Difference(label, show(old), show(new), MISSING if old == new else html.badge("changed"))
 

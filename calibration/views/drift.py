@@ -10,12 +10,13 @@ from django.urls import path
 from msgspec.structs import asdict
 
 from calibration.inputs import NewDriftCheck, NewDriftResolution
+from calibration.models.blocks import HasUnresolvedBlock
 from calibration.rules.states import Status
 from calibration.selectors.drift import drift_events, latest_block
 from calibration.selectors.drift_details import largest_moves, resolving_check
 from calibration.selectors.mappings import mappings
 from calibration.services.drift import checkable_mapping, record_drift, resolve_drift
-from calibration.views.drift_tables import ALL_CHECKS, check_url, metric_of
+from calibration.views.drift_tables import ALL_CHECKS, metric_of
 from calibration.views.mappings import crumbs_to
 from calibration.views.score_sheet import ScoreSheet
 from core.decoding import convert
@@ -34,7 +35,9 @@ class ResolutionForm(RationaleForm):
 @page()
 def check_list(request: HttpRequest, actor: Actor) -> HttpResponse:
     checks = drift_events(actor.organization).select_related("mapping")
-    blocked = mappings(actor.organization).filter(status=Status.APPROVED, is_blocked=True).order_by("key")
+    blocked = (
+        mappings(actor.organization).filter(HasUnresolvedBlock("mapping_hash"), status=Status.APPROVED).order_by("key")
+    )
     context = {"table": TableView(request, ALL_CHECKS, checks), "blocked": blocked[:10]}
     return render_page(request, "calibration/drift_events.html", context)
 
@@ -67,7 +70,7 @@ def check_typed_scores(request: HttpRequest, actor: Actor, mapping_id: UUID) -> 
     if form.is_valid():
         with refusals_shown_on(form):
             check = convert(sheet.observations(mapping.judge.score_scale), NewDriftCheck)
-            return redirect(check_url(record_drift(actor=actor, mapping_id=mapping_id, check=check)))
+            return redirect(record_drift(actor=actor, mapping_id=mapping_id, check=check))
     return form_page(
         request,
         form,

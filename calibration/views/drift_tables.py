@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from django.http import HttpRequest
-from django.urls import reverse
 from msgspec.structs import asdict
 
 from calibration.models import DriftEvent, MappingVersion
@@ -35,10 +34,6 @@ def metric_of(name: str) -> Metric:
     return METRICS.get(name) or Metric(states.label(name), 2)
 
 
-def check_url(check: DriftEvent) -> str:
-    return reverse("drift-event", args=[check.id])
-
-
 def _findings(check: DriftEvent) -> str:
     if not check.reasons:
         return "Every metric is within its threshold."
@@ -47,7 +42,7 @@ def _findings(check: DriftEvent) -> str:
 
 
 CHECK_COLUMNS = [
-    Column("Check", lambda check: f"#{check.sequence}", link=check_url),
+    Column("Check", lambda check: f"#{check.sequence}", link=DriftEvent.get_absolute_url),
     Column("Result", "status", html.badge),
     Column("Finding", _findings, style="prose"),
     Column("Checked", "created_at"),
@@ -55,7 +50,7 @@ CHECK_COLUMNS = [
 ALL_CHECKS = Table(
     "Drift checks",
     [
-        Column("Mapping", "mapping", link=lambda check: check.get_absolute_url()),
+        Column("Mapping", "mapping", link=lambda check: check.mapping.get_absolute_url()),
         *CHECK_COLUMNS[:3],
         Column("Anchors", "sample_size", style="number"),
         Column("Checked by", "created_by__email"),
@@ -79,20 +74,18 @@ def drift_charts(mapping: MappingVersion) -> list[str]:
     checks = list(drift_events(mapping.organization).filter(mapping=mapping).order_by("-sequence")[:CHARTED_CHECKS])
     if not checks:
         return []
-    checks.reverse()
-    labels = [
-        (f"#{check.sequence}, {check.created_at.day} {check.created_at:%b}", check_url(check)) for check in checks
-    ]
     return [
         charts.band_chart(
             metric_of(name).label,
-            [
-                charts.Reading(label, getattr(check.metrics, name), url)
-                for check, (label, url) in zip(checks, labels, strict=True)
-            ],
+            [_reading(check, name) for check in reversed(checks)],
             warning=threshold,
             block=2 * threshold,
             places=metric_of(name).places,
         )
         for name, threshold in asdict(mapping.drift_thresholds).items()
     ]
+
+
+def _reading(check: DriftEvent, metric: str) -> charts.Reading:
+    label = f"#{check.sequence}, {check.created_at.day} {check.created_at:%b}"
+    return charts.Reading(label, getattr(check.metrics, metric), check.get_absolute_url())

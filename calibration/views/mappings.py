@@ -1,11 +1,9 @@
 """Read, review, compare and retire mappings."""
 
 from functools import partial
-from operator import methodcaller
 from uuid import UUID
 
 from django.contrib import messages
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
@@ -17,7 +15,7 @@ from calibration.selectors.anchors import anchors_of
 from calibration.selectors.approval import approval_effects, approval_obstacles
 from calibration.selectors.drift import drift_resolutions, latest_block
 from calibration.selectors.drift_details import resolving_check
-from calibration.selectors.history import only_current, predecessor
+from calibration.selectors.history import predecessor
 from calibration.selectors.mappings import executable_mappings, mappings
 from calibration.selectors.schedules import schedule_of
 from calibration.services.mappings import retire_mapping, review_mapping
@@ -26,56 +24,19 @@ from calibration.views.comparisons import comparison
 from calibration.views.drift_tables import check_table, drift_charts, metric_of
 from calibration.views.mapping_charts import curve_over_anchors, lineage
 from core.decoding import convert
-from core.ui import formats, html
 from core.ui.forms import RationaleForm, ReviewForm
 from core.ui.pages import form_page, render_page
-from core.ui.table_view import TableView
-from core.ui.tables import Column, Filter, Table
 from judges.selectors.jobs import jobs_of
 from organizations.actors import Actor
 from organizations.reviews import RationaleInput, ReviewInput
 from organizations.scopes import Scope
 from organizations.views.access import page, refusals_shown_on
 
-MAPPINGS = Table(
-    "Mappings",
-    [
-        Column("Mapping", str, link=methodcaller("get_absolute_url"), sort="key"),
-        Column("Status", "status", html.badge),
-        Column("Judge", "judge__name", sort="judge__name"),
-        Column("Judge state", "judge_state", html.badge, term="judge state"),
-        Column("Drift", "drift_state", html.badge, term="drift"),
-        Column("Anchors", "anchor_version"),
-        Column("Agreement", "statistics__held_out__agreement_rate", formats.percent, style="number", term="held out"),
-        Column("Kappa", "statistics__held_out__kappa", partial(formats.number, places=2), style="number", term="kappa"),
-        Column("Fitted", "created_at", sort="created_at"),
-    ],
-    search=["key", "judge__name", "anchor_version__name"],
-    search_hint="Search keys, judges and anchor sets",
-    filters=[
-        Filter("status", "Status", list(Status)),
-        Filter("drift", "Drift", ["block", "warning", "stable", "unchecked"], where=lambda state: DRIFT_STATES[state]),
-    ],
-    order="-created_at",
-)
-DRIFT_STATES = {
-    "block": Q(is_blocked=True),
-    "warning": Q(is_blocked=False, last_check_status="warning"),
-    "stable": Q(is_blocked=False, last_check_status__in=("stable", "block")),
-    "unchecked": Q(is_blocked=False, last_check_status__isnull=True),
-}
 MOST_OFFERED = 200
 
 
 def crumbs_to(mapping: MappingVersion) -> list[tuple[str, str]]:
     return [("Mappings", reverse("mappings")), (str(mapping), mapping.get_absolute_url())]
-
-
-@page()
-def mapping_list(request: HttpRequest, actor: Actor) -> HttpResponse:
-    versions = mappings(actor.organization).select_related("judge").defer("judge__prompt_template")
-    rows = versions if request.GET.get("all") or request.GET.get("status") else only_current(versions, identity="key")
-    return render_page(request, "calibration/mappings.html", {"table": TableView(request, MAPPINGS, rows)})
 
 
 @page()
@@ -181,7 +142,6 @@ def _mapping_page(request: HttpRequest, actor: Actor, mapping: MappingVersion, f
 
 
 urlpatterns = [
-    path("calibration/mappings", mapping_list, name="mappings"),
     path("calibration/mappings/<uuid:mapping_id>", mapping_detail, name="mapping"),
     path("calibration/mappings/<uuid:mapping_id>/review", mapping_review, name="mapping-review"),
     path("calibration/mappings/<uuid:mapping_id>/diff", mapping_diff, name="mapping-diff"),

@@ -29,7 +29,7 @@ def badge(state: str | None, label: str = "", tone: str = "") -> str:
     if not state:
         return MISSING
     return format_html(
-        '<span class="badge tone-{}">{}</span>', tone or states.tone(state), label or states.label(state)
+        '<span class="badge tone-{}">{}</span>', tone or states.tone(state), label or excerpt(states.label(state), 24)
     )
 
 

@@ -82,3 +82,27 @@ def test_no_template_holds_what_the_content_security_policy_refuses():
     refused = re.compile(r"<style|\sstyle=\"|\son[a-z]+=\"|hx-on|<script(?![^>]*\bsrc=)|src=\"(https?:)?//")
 
     assert [path.name for path, text in TEMPLATES.items() if refused.search(text)] == []
+
+
+def test_every_workspace_form_that_posts_is_guarded():
+    forms = [
+        (path.name, form)
+        for path, text in TEMPLATES.items()
+        for form in re.findall(r'<form[^>]*(?:method="post"|hx-post).*?</form>', text, re.DOTALL)
+        if "admin" not in path.parts and 'extends "centred.html"' not in text
+    ]
+
+    assert forms
+    assert [name for name, form in forms if "{% form_guard %}" not in form] == []
+
+
+def test_a_missing_page_is_designed_and_carries_the_content_security_policy(client, member):
+    signed_out, signed_in = client.get("/nowhere"), member.client.get("/nowhere")
+
+    for response in (signed_out, signed_in):
+        assert response.status_code == 404
+        assert "<h1>Page not found</h1>" in response.text
+        assert "default-src 'self'" in response["Content-Security-Policy"]
+        assert "unsafe" not in response["Content-Security-Policy"]
+    assert 'id="sidebar"' in signed_in.text
+    assert 'id="sidebar"' not in signed_out.text

@@ -164,6 +164,16 @@ def test_the_drift_filter_agrees_with_the_state_shown(admin):
         assert [(row.key, row.drift_state) for row in rows] == [(key, state)]
 
 
+def test_mappings_sort_by_held_out_kappa(admin):
+    draft_mapping(admin, mappingKey="weak", raw=RAW | {f"a0{index}": 95 for index in range(9)})
+    draft_mapping(admin, mappingKey="strong")
+    draft_mapping(admin, mappingKey="flat", raw=dict.fromkeys(HUMAN, 50))
+
+    rows = admin.client.get("/calibration/mappings", {"sort": "-kappa"}).context["table"].page.rows
+
+    assert [row.key for row in rows] == ["strong", "weak", "flat"]
+
+
 def test_no_page_needs_more_queries_as_history_grows(admin):
     first = approved_mapping(admin)
     check_drift(admin, first)

@@ -1,0 +1,66 @@
+"""Every mapping, with the state of its judge."""
+
+from functools import partial
+
+from django.db.models import FloatField, Func, Q
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+
+from calibration.models import MappingVersion
+from calibration.rules.states import Status
+from calibration.selectors.history import only_current
+from calibration.selectors.mappings import mappings
+from core.ui import formats, html
+from core.ui.pages import render_page
+from core.ui.table_view import TableView
+from core.ui.tables import Column, Filter, Table
+from organizations.actors import Actor
+from organizations.views.access import page
+
+DRIFT_STATES = {
+    "block": Q(is_blocked=True),
+    "warning": Q(is_blocked=False, last_check_status="warning"),
+    "stable": Q(is_blocked=False, last_check_status__in=("stable", "block")),
+    "unchecked": Q(is_blocked=False, last_check_status__isnull=True),
+}
+MAPPINGS = Table(
+    "Mappings",
+    [
+        Column("Mapping", str, link=MappingVersion.get_absolute_url, sort="key"),
+        Column("Status", "status", html.badge),
+        Column("Judge", "judge__name", sort="judge__name"),
+        Column("Judge state", "judge_state", html.badge, term="judge state"),
+        Column("Drift", "drift_state", html.badge, term="drift"),
+        Column("Anchors", "anchor_version"),
+        Column("Agreement", "agreement", formats.percent, style="number", sort="agreement", term="agreement"),
+        Column("Kappa", "kappa", partial(formats.number, places=2), style="number", sort="kappa", term="kappa"),
+        Column("Fitted", "created_at", sort="created_at"),
+    ],
+    search=["key", "judge__name", "anchor_version__name"],
+    search_hint="Search keys, judges, anchors",
+    filters=[
+        Filter("status", "Status", list(Status)),
+        Filter("drift", "Drift", list(DRIFT_STATES), where=DRIFT_STATES.__getitem__),
+    ],
+    order="-created_at",
+)
+
+
+def _held_out(figure: str) -> Func:
+    template = f"(%(expressions)s -> 'heldOut' ->> '{figure}')::float"
+    return Func("statistics", template=template, output_field=FloatField())
+
+
+@page()
+def mapping_list(request: HttpRequest, actor: Actor) -> HttpResponse:
+    versions = (
+        mappings(actor.organization)
+        .select_related("judge")
+        .defer("judge__prompt_template")
+        .annotate(agreement=_held_out("agreementRate"), kappa=_held_out("kappa"))
+    )
+    rows = versions if request.GET.get("all") or request.GET.get("status") else only_current(versions, identity="key")
+    return render_page(request, "calibration/mappings.html", {"table": TableView(request, MAPPINGS, rows)})
+
+
+urlpatterns = [path("calibration/mappings", mapping_list, name="mappings")]
