@@ -21,10 +21,10 @@ class RequestFilter(logging.Filter):
 
 
 def loggable_path(request: HttpRequest) -> str:
-    """The path if it holds nothing but ids. Otherwise its pattern, because sign-in links carry a secret in theirs."""
+    """The path if it holds nothing but ids. Otherwise its pattern, because a password reset link holds a secret."""
     match = request.resolver_match
     if match is None:
-        return quote(request.path) if request.path.startswith(("/api/", "/static/")) else "(no route)"
+        return "/accounts/…" if request.path.startswith("/accounts/") else quote(request.path)
     if any(isinstance(part, str) for part in (*match.args, *match.captured_kwargs.values())):
         return f"/{match.route}"
     return quote(request.path)

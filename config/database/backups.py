@@ -18,7 +18,7 @@ from config.home import home_folder, make_private
 
 PORTABLE = ("--no-owner", "--no-privileges", "--no-comments")
 NEWER_THAN_POSTGRES_15 = b"SET transaction_timeout = 0;\n"
-EMPTY_THE_DATABASE = b"DROP SCHEMA public CASCADE; CREATE SCHEMA public;\n"
+EMPTY_THE_DATABASE = b"SET client_min_messages = warning; DROP SCHEMA public CASCADE; CREATE SCHEMA public;\n"
 
 
 def has_tables(address: str) -> bool:
@@ -49,6 +49,7 @@ def check_backup(path: Path) -> None:
     listing = _start("pg_restore", "--list", "--table=django_migrations", str(path.resolve()), stdout=subprocess.PIPE)
     if b"django_migrations" not in _finish(listing, f"{path} is not an Anchorgate backup"):
         raise OperatorError(f"{path} is not an Anchorgate backup.")
+    _finish(_start("pg_restore", "--file=-", str(path.resolve()), stdout=subprocess.DEVNULL), f"{path} is damaged")
 
 
 def restore(address: str, path: Path, *, replace: bool) -> None:
@@ -63,7 +64,7 @@ def restore(address: str, path: Path, *, replace: bool) -> None:
         with suppress(BrokenPipeError):  # psql gave up, and says why below.
             _pass_script(script.stdout, psql.stdin, replace=replace)
         _finish(psql, "The restore failed and changed nothing")
-        _finish(script, f"{path} is damaged; nothing was changed")
+        _finish(script, "The restore failed and changed nothing")
 
 
 def _pass_script(script: IO[bytes], psql: IO[bytes], *, replace: bool) -> None:

@@ -1,5 +1,6 @@
 """What differs from one installation to the next. docs/settings.md lists every variable."""
 
+import os
 from urllib.parse import urlsplit
 
 from config.database.addresses import django_database, serving_address
@@ -8,7 +9,8 @@ from config.home import home_folder, stored_secret_key
 from config.settings.environment import env
 
 DEBUG = env.bool("ANCHORGATE_DEBUG", default=False)
-SECRET_KEY = env.str("ANCHORGATE_SECRET_KEY", default="") or stored_secret_key(home_folder())
+# Not through `env`, which takes a value that starts with "$" for the name of another variable.
+SECRET_KEY = os.environ.get("ANCHORGATE_SECRET_KEY") or stored_secret_key(home_folder())
 
 PUBLIC_URL = env.str("ANCHORGATE_PUBLIC_URL", default="http://127.0.0.1:8000").rstrip("/")
 _public = urlsplit(PUBLIC_URL)

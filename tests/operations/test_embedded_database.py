@@ -85,3 +85,11 @@ def test_data_of_another_major_version_is_refused_untouched(tmp_path):
     with pytest.raises(OperatorError, match="written by PostgreSQL 17"), EmbeddedPostgres(tmp_path).running():
         pass
     assert [path.name for path in (tmp_path / "data").iterdir()] == ["PG_VERSION"]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can open another user's folder")
+def test_root_does_not_take_over_another_users_database(tmp_path):
+    os.chown(tmp_path, 12345, 12345)
+    with pytest.raises(OperatorError, match="belongs to another user"), EmbeddedPostgres(tmp_path).running():
+        pass
+    assert list(tmp_path.iterdir()) == []

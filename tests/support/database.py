@@ -1,5 +1,6 @@
 """Gives each pytest process a throw-away PostgreSQL, started when the first test asks for a database."""
 
+import shutil
 import subprocess
 import tempfile
 from contextlib import contextmanager
@@ -40,10 +41,16 @@ END $$
 """
 
 
+def _roomy_memory_disk():
+    """Real servers sync every write, which is most of their start-up time on a disk."""
+    memory = Path("/dev/shm")
+    return memory if memory.is_dir() and shutil.disk_usage(memory).free > 4 * 2**30 else None
+
+
 @contextmanager
 def throw_away_folder():
     """A folder that is removed even if pytest is killed. Any server with a pid file in it is stopped."""
-    folder = tempfile.mkdtemp(prefix="anchorgate-test-")
+    folder = tempfile.mkdtemp(prefix="anchorgate-test-", dir=_roomy_memory_disk())
     script = 'read -r _; find "$0" -name "*.pid" -exec head -n 1 {} \\; | xargs kill -QUIT; rm -rf "$0"'
     with subprocess.Popen(
         ["sh", "-c", script, folder], stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True

@@ -1,0 +1,65 @@
+"""A PostgreSQL as an operator would run it: the system's build, on loopback, with passwords."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+from pathlib import Path
+from urllib.parse import quote
+
+import psycopg
+
+PASSWORD = "p@ss word/with%signs"
+
+
+def oldest_system_postgres():
+    installed = {int(float(path.parts[-3])): path.parent for path in Path("/usr/lib/postgresql").glob("*/bin/postgres")}
+    return next((installed[version] for version in sorted(installed) if version >= 15), None)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class OutsidePostgres:
+    def __init__(self, programs, folder):
+        self.programs, self.folder, self.port = programs, folder, free_port()
+        self.user = "nobody" if os.geteuid() == 0 else None
+        (folder / "password").write_text(PASSWORD)
+        if self.user:
+            for path in (folder, folder / "password"):
+                shutil.chown(path, self.user)
+        self._run("initdb", "-Upostgres", "--auth=scram-sha-256", "--pwfile=password", "-EUTF8", "--no-locale", "-N")
+        self.start()
+
+    def start(self):
+        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
+        self._run("pg_ctl", "start", "--log=log", f"--options={options}")
+
+    def stop(self):
+        self._run("pg_ctl", "stop", "--mode=immediate")
+
+    def url(self, role="postgres", database="postgres", password=PASSWORD):
+        return f"postgresql://{role}:{quote(password, safe='')}@127.0.0.1:{self.port}/{database}"
+
+    def execute(self, *statements):
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            for statement in statements:
+                connection.execute(statement)
+
+    def new_role(self, rights=""):
+        name = f"team_{secrets.token_hex(4)}"
+        self.execute(f"CREATE ROLE {name} LOGIN {rights} PASSWORD '{PASSWORD}'")
+        return name
+
+    def new_database(self, rights="CREATEROLE", options=""):
+        """The URL of an empty database, as its owner."""
+        name = self.new_role(rights)
+        self.execute(f"CREATE DATABASE {name} OWNER {name} {options}")
+        return self.url(name, name)
+
+    def _run(self, program, *arguments):
+        command = [self.programs / program, "-D", self.folder / "data", *arguments]
+        subprocess.run(command, cwd=self.folder, user=self.user, stdout=subprocess.DEVNULL, check=True)
