@@ -1,7 +1,9 @@
 """Sign-in, mail and webhooks. docs/accounts.md and docs/notifications.md explain the variables."""
 
+from ipaddress import ip_network
 from urllib.parse import urlsplit
 
+from config.errors import OperatorError
 from config.settings.base import INSTALLED_APPS, MIDDLEWARE
 from config.settings.environment import env
 from config.settings.runtime import PUBLIC_URL
@@ -45,7 +47,40 @@ CACHES = {
     }
 }
 
-MAIL_IS_SET_UP = bool(env.str("ANCHORGATE_EMAIL_URL", default=""))
-vars().update(env.email_url_config(env.str("ANCHORGATE_EMAIL_URL", default="") or "dummymail://"))
+# Only SMTP: Django's other backends would write links that open accounts into a log or a file.
+_mail_url = env.str("ANCHORGATE_EMAIL_URL", default="")
+if _mail_url and urlsplit(_mail_url).scheme not in ("smtp", "smtp+tls", "smtp+ssl"):
+    raise OperatorError("ANCHORGATE_EMAIL_URL must start with smtp://, smtp+tls:// or smtp+ssl://.")
+MAIL_IS_SET_UP = bool(_mail_url)
+vars().update(env.email_url_config(_mail_url or "dummymail://"))
 DEFAULT_FROM_EMAIL = env.str("ANCHORGATE_EMAIL_FROM", default=f"anchorgate@{urlsplit(PUBLIC_URL).hostname}")
 EMAIL_TIMEOUT = 20
+
+SOCIALACCOUNT_ADAPTER = "organizations.views.single_sign_on.SingleSignOnAdapter"
+# A link and not a form: the content security policy would stop a form's redirect to the provider.
+SOCIALACCOUNT_LOGIN_ON_GET = True
+SOCIALACCOUNT_PROVIDERS = {}
+if _issuer := env.str("ANCHORGATE_OIDC_ISSUER", default=""):
+    if not env.str("ANCHORGATE_OIDC_CLIENT_ID", default=""):
+        raise OperatorError("ANCHORGATE_OIDC_ISSUER needs ANCHORGATE_OIDC_CLIENT_ID too.")
+    SOCIALACCOUNT_PROVIDERS["openid_connect"] = {
+        "APP": {
+            "provider_id": "sso",
+            "name": env.str("ANCHORGATE_OIDC_NAME", default="single sign-on"),
+            "client_id": env.str("ANCHORGATE_OIDC_CLIENT_ID"),
+            "secret": env.str("ANCHORGATE_OIDC_CLIENT_SECRET", default=""),
+            "settings": {
+                "server_url": _issuer.rstrip("/"),
+                "oauth_pkce_enabled": True,
+                "verified_email": env.list("ANCHORGATE_OIDC_TRUSTED_DOMAINS", default=[]),
+            },
+        }
+    }
+
+try:
+    WEBHOOK_ALLOWED_NETWORKS = [
+        ip_network(network.strip(), strict=False)
+        for network in env.list("ANCHORGATE_WEBHOOK_ALLOWED_NETWORKS", default=[])
+    ]
+except ValueError as error:
+    raise OperatorError(f"ANCHORGATE_WEBHOOK_ALLOWED_NETWORKS lists networks such as 10.0.0.0/8: {error}.") from None

@@ -62,6 +62,7 @@ class Migration(migrations.Migration):
                 ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
                 ("email", models.EmailField(max_length=254, unique=True)),
                 ("is_active", models.BooleanField(default=True)),
+                ("is_vouched_for", models.BooleanField(db_default=False, default=False)),
                 (
                     "groups",
                     models.ManyToManyField(
@@ -85,6 +86,37 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Activity",
+            fields=[
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ("kind", models.CharField(max_length=50)),
+                ("summary", models.TextField()),
+                ("path", models.CharField(blank=True, max_length=200)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="organizations.organization",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "activity",
+            },
         ),
         migrations.CreateModel(
             name="Membership",
@@ -115,6 +147,48 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "verbose_name": "person",
+                "verbose_name_plural": "people",
+            },
+        ),
+        migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ("email", models.EmailField(max_length=254)),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[("viewer", "Viewer"), ("member", "Member"), ("admin", "Admin")], max_length=10
+                    ),
+                ),
+                ("expires_at", models.DateTimeField()),
+                ("accepted_at", models.DateTimeField(null=True)),
+                ("revoked_at", models.DateTimeField(null=True)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="organizations.organization",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="ApiKey",
@@ -166,13 +240,52 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Activity",
+            name="ScopeGrant",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "content_object",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="organizations.organization"),
+                ),
+                ("permission", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="auth.permission")),
+                ("user", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Webhook",
             fields=[
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
                 ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
-                ("kind", models.CharField(max_length=50)),
-                ("summary", models.TextField()),
-                ("path", models.CharField(blank=True, max_length=200)),
+                ("name", models.CharField(max_length=200)),
+                ("url", models.CharField(max_length=2000, verbose_name="URL")),
+                (
+                    "format",
+                    models.CharField(
+                        choices=[("standard", "Signed JSON (Standard Webhooks)"), ("slack", "Slack message")],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "topics",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.CharField(
+                            choices=[
+                                ("drift_block", "A judge drifts and is blocked"),
+                                ("failed_check", "A drift check could not be made"),
+                                ("blocked_gate", "A release gate or a verdict is blocked"),
+                                ("overridden_gate", "A release gate is overridden"),
+                                ("waiting_review", "A review is waiting"),
+                            ],
+                            max_length=20,
+                        ),
+                        size=None,
+                    ),
+                ),
+                ("secret", models.CharField(max_length=60)),
+                ("is_active", models.BooleanField(default=True)),
                 (
                     "created_by",
                     models.ForeignKey(
@@ -193,22 +306,65 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "verbose_name_plural": "activity",
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
-            name="ScopeGrant",
+            name="Delivery",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
                 (
-                    "content_object",
-                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="organizations.organization"),
+                    "status",
+                    models.CharField(
+                        choices=[("pending", "Pending"), ("delivered", "Delivered"), ("failed", "Failed")],
+                        default="pending",
+                        max_length=10,
+                    ),
                 ),
-                ("permission", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="auth.permission")),
-                ("user", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("last_answer", models.TextField(blank=True)),
+                ("last_attempt_at", models.DateTimeField(null=True)),
+                ("next_attempt_at", models.DateTimeField(null=True)),
+                (
+                    "activity",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="organizations.activity",
+                    ),
+                ),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="organizations.organization",
+                    ),
+                ),
+                (
+                    "webhook",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="deliveries",
+                        to="organizations.webhook",
+                    ),
+                ),
             ],
             options={
-                "abstract": False,
+                "verbose_name_plural": "deliveries",
             },
         ),
         migrations.AddConstraint(
@@ -229,6 +385,35 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="membership",
             constraint=core.guards.Refuses(name="membership_is_kept", statements="DELETE OR TRUNCATE"),
+        ),
+        migrations.AddIndex(
+            model_name="invitation",
+            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_invitation"),
+        ),
+        migrations.AddConstraint(
+            model_name="invitation",
+            constraint=core.guards.Refuses(name="organizations_invitation_kept", statements="DELETE OR TRUNCATE"),
+        ),
+        migrations.AddConstraint(
+            model_name="invitation",
+            constraint=core.guards.OnlyChanges(
+                columns=["accepted_at", "revoked_at"], name="organizations_invitation_frozen"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="invitation",
+            constraint=models.UniqueConstraint(
+                fields=("organization", "id"), name="organizations_invitation_tenant_key"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="invitation",
+            constraint=core.guards.SameOrganization(
+                column="created_by_id",
+                name="organizations_invitation_created_by_tenant",
+                target="organizations_membership",
+                target_column="user_id",
+            ),
         ),
         migrations.AddIndex(
             model_name="apikey",
@@ -287,5 +472,61 @@ class Migration(migrations.Migration):
         migrations.AlterUniqueTogether(
             name="scopegrant",
             unique_together={("user", "permission", "content_object")},
+        ),
+        migrations.AddIndex(
+            model_name="webhook",
+            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_webhook"),
+        ),
+        migrations.AddConstraint(
+            model_name="webhook",
+            constraint=models.UniqueConstraint(fields=("organization", "id"), name="organizations_webhook_tenant_key"),
+        ),
+        migrations.AddConstraint(
+            model_name="webhook",
+            constraint=core.guards.SameOrganization(
+                column="created_by_id",
+                name="organizations_webhook_created_by_tenant",
+                target="organizations_membership",
+                target_column="user_id",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(fields=["webhook", "-created_at", "-id"], name="deliveries_of_a_webhook"),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_delivery"),
+        ),
+        migrations.AddConstraint(
+            model_name="delivery",
+            constraint=models.UniqueConstraint(fields=("organization", "id"), name="organizations_delivery_tenant_key"),
+        ),
+        migrations.AddConstraint(
+            model_name="delivery",
+            constraint=core.guards.SameOrganization(
+                column="created_by_id",
+                name="organizations_delivery_created_by_tenant",
+                target="organizations_membership",
+                target_column="user_id",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="delivery",
+            constraint=core.guards.SameOrganization(
+                column="webhook_id",
+                name="organizations_delivery_webhook_tenant",
+                target="organizations_webhook",
+                target_column="id",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="delivery",
+            constraint=core.guards.SameOrganization(
+                column="activity_id",
+                name="organizations_delivery_activity_tenant",
+                target="organizations_activity",
+                target_column="id",
+            ),
         ),
     ]

@@ -1,9 +1,11 @@
 from organizations.models.activity import Activity
 from organizations.models.attempts import AttemptCount
+from organizations.models.invitations import Invitation
 from organizations.models.keys import ApiKey
 from organizations.models.people import Membership, Organization, ScopeGrant, User
 from organizations.models.reviews import Decision, Review
 from organizations.models.tenancy import BulkEvidence, Evidence, TenantModel, TenantQuerySet, UuidEvidence
+from organizations.models.webhooks import Delivery, Webhook
 
 __all__ = [
     "Activity",
@@ -11,7 +13,9 @@ __all__ = [
     "AttemptCount",
     "BulkEvidence",
     "Decision",
+    "Delivery",
     "Evidence",
+    "Invitation",
     "Membership",
     "Organization",
     "Review",
@@ -20,4 +24,5 @@ __all__ = [
     "TenantQuerySet",
     "User",
     "UuidEvidence",
+    "Webhook",
 ]

@@ -18,6 +18,8 @@ class User(AbstractBaseUser, PermissionsMixin):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     email = models.EmailField(unique=True)
     is_active = models.BooleanField(default=True)
+    # The password came through a link that an organization's admin held, so that admin may be the one who knows it.
+    is_vouched_for = models.BooleanField(default=False, db_default=False)
 
     objects = UserManager()
 
@@ -54,6 +56,8 @@ class Membership(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
+        verbose_name = "person"
+        verbose_name_plural = "people"
         constraints = [
             models.UniqueConstraint(name="one_membership_a_person", fields=["organization", "user"]),
             Refuses(name="membership_is_kept", statements="DELETE OR TRUNCATE"),
@@ -61,6 +65,10 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return self.user.email
+
+    @property
+    def state(self) -> str:
+        return "active" if self.is_active and self.user.is_active else "deactivated"
 
 
 class ScopeGrant(UserObjectPermissionBase):

@@ -1,8 +1,9 @@
-"""API keys: made, shown once, and noted as used."""
+"""API keys: made, shown once, revoked, and noted as used."""
 
 import secrets
 from collections.abc import Collection
 from datetime import datetime, timedelta
+from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
@@ -14,6 +15,7 @@ from organizations.scopes import Scope
 from organizations.selectors.actors import hash_key
 from organizations.services.activity import record_activity
 
+LONGEST_NAME = 200
 USE_NOTED_EVERY = timedelta(minutes=5)
 
 
@@ -24,10 +26,12 @@ def create_api_key(
     """The key's record, and the only copy of its secret. A scope that the owner lacks has no effect until granted."""
     if not scopes:
         raise InvalidError("A key needs at least one scope.")
+    if not 0 < len(name.strip()) <= LONGEST_NAME:
+        raise InvalidError(f"A key's name has 1 to {LONGEST_NAME} characters.")
     secret = f"ag_{secrets.token_urlsafe(32)}"
     key = ApiKey.objects.create(
         **actor.stamp,
-        name=name,
+        name=name.strip(),
         prefix=secret[:9],
         key_hash=hash_key(secret),
         scopes=sorted(set(scopes)),
@@ -35,6 +39,18 @@ def create_api_key(
     )
     record_activity(actor=actor, kind="key.created", summary=f"Created the API key {key}")
     return key, secret
+
+
+@transaction.atomic
+def revoke_api_key(*, actor: Actor, key_id: UUID) -> ApiKey:
+    """People revoke their own keys, and an admin anyone's."""
+    keys = ApiKey.objects.of(actor.organization).select_for_update()
+    key = (keys if actor.is_admin else keys.filter(created_by=actor.user)).find(key_id)
+    if key.revoked_at is None:
+        key.revoked_at = timezone.now()
+        key.save(update_fields=["revoked_at"])
+        record_activity(actor=actor, kind="key.revoked", summary=f"Revoked the API key {key}")
+    return key
 
 
 def note_use(key: ApiKey) -> None:

@@ -1,33 +1,26 @@
-"""Signed links that let a person in. The token travels in the query string, which no log of ours records."""
+"""The links that the server prints when it starts."""
 
 from datetime import timedelta
-from typing import Any
 
-from django.core import signing
 from django.db import transaction
-from django.urls import reverse
 
-from core.errors import NotFoundError
 from core.locks import lock
 from organizations.models import Organization, User
 from organizations.scopes import Role
 from organizations.services.members import grant
+from organizations.services.passwords import set_password
+from organizations.services.tokens import DeadLinkError, named_user, naming, read_claims, signed_path
 
-LIFETIMES = {"setup": timedelta(days=7), "sign-in-link": timedelta(days=7)}
-
-
-class DeadLinkError(NotFoundError):
-    def __init__(self) -> None:
-        super().__init__("This link has been used, has expired or was withdrawn.")
+LIFETIME = timedelta(days=7)
 
 
 def setup_path() -> str | None:
     """The link that creates the first organization and its admin, while there is none."""
-    return None if Organization.objects.exists() else _path("setup")
+    return None if Organization.objects.exists() else signed_path("setup", {})
 
 
 def check_setup_link(token: str) -> None:
-    _read("setup", token)
+    read_claims("setup", token, LIFETIME)
     if Organization.objects.exists():
         raise DeadLinkError
 
@@ -37,38 +30,15 @@ def set_up(*, token: str, organization_name: str, email: str, password: str) -> 
     lock("setup")
     check_setup_link(token)
     user = grant(organization_name=organization_name, email=email, role=Role.ADMIN).user
-    user.set_password(password)
-    user.save()
+    set_password(user, password, vouched=False)
     return user
 
 
 def sign_in_path(user: User) -> str:
     """The demo's link. It signs in whoever opens it, any number of times."""
-    return _path("sign-in-link", **_naming(user))
+    return signed_path("sign-in-link", naming(user))
 
 
+@transaction.atomic
 def user_of_sign_in_link(token: str) -> User:
-    return _named_user(_read("sign-in-link", token))
-
-
-def _path(page: str, **claims: str) -> str:
-    return reverse(page, query={"token": signing.TimestampSigner(salt=page, sep=".").sign_object(claims)})
-
-
-def _read(page: str, token: str) -> dict[str, Any]:
-    try:
-        return signing.TimestampSigner(salt=page, sep=".").unsign_object(token, max_age=LIFETIMES[page])
-    except signing.BadSignature:
-        raise DeadLinkError from None
-
-
-def _naming(user: User) -> dict[str, str]:
-    """The seal changes with the password, and so ends every earlier link."""
-    return {"user": user.pk.hex, "seal": user.get_session_auth_hash()[:16]}
-
-
-def _named_user(claims: dict[str, Any]) -> User:
-    user = User.objects.filter(pk=claims["user"], is_active=True).first()
-    if user is None or not _naming(user).items() <= claims.items():
-        raise DeadLinkError
-    return user
+    return named_user(read_claims("sign-in-link", token, LIFETIME))

@@ -9,6 +9,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
+from django.shortcuts import render
 from django_htmx.http import HttpResponseClientRedirect
 
 from core.decoding import convert
@@ -32,7 +33,7 @@ def page(scope: Scope | None = Scope.EVAL_READ, *, post_only: bool = False) -> C
                 raise MethodNotAllowedError(f"This page does not answer {request.method}.")
             actor = session_actor(request)
             if actor is None:
-                raise ForbiddenError("You are not a member of any organization. Ask an admin for an invitation.")
+                return render(request, "organizations/no_organization.html", status=403)
             if request.POST.get("organization_id", str(actor.organization.id)) != str(actor.organization.id):
                 raise ConflictError(
                     f"This form was opened in another organization, and you are now in {actor.organization}. "

@@ -2,6 +2,10 @@
 
 from allauth.account.adapter import DefaultAccountAdapter
 from django.http import HttpRequest
+from django.urls import reverse
+
+from organizations.models import User
+from organizations.services import mail
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -12,3 +16,13 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
+
+    def send_password_reset_mail(self, user: User, email: str, context: object) -> None:
+        mail.queue_mail(mail.PASSWORD_MAIL, user.id)
+
+    def get_reset_password_from_key_url(self, key: str) -> str:
+        """Unused: the worker makes the link, in `services.passwords`."""
+        return ""
+
+    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
+        return reverse("organizations")

@@ -4,10 +4,13 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.utils import timezone
 
+from core.errors import AnchorgateError
 from organizations.models import Membership
 from organizations.scopes import Scope
 from organizations.selectors.actors import actor_for
 from organizations.services.keys import create_api_key
+
+LONGEST_DAYS = 3650
 
 
 class Command(BaseCommand):
@@ -27,6 +30,11 @@ class Command(BaseCommand):
         if actor is None:
             raise CommandError(f"{email} is not an active member of {organization}. Run `grant` first.")
         days = options["expires_in_days"]
+        if days is not None and not 1 <= days <= LONGEST_DAYS:
+            raise CommandError(f"--expires-in-days is 1 to {LONGEST_DAYS:,}. Without it the key never expires.")
         expires_at = None if days is None else timezone.now() + timedelta(days=days)
-        _, secret = create_api_key(actor=actor, name=name, scopes=[Scope(s) for s in scope], expires_at=expires_at)
+        try:
+            _, secret = create_api_key(actor=actor, name=name, scopes=[Scope(s) for s in scope], expires_at=expires_at)
+        except AnchorgateError as error:
+            raise CommandError(error.message) from None
         self.stdout.write(secret)

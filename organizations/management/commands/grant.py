@@ -1,14 +1,13 @@
 import sys
 from typing import Any
 
-from django.contrib.auth.password_validation import validate_password
-from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import transaction
 
 from core.errors import AnchorgateError
 from organizations.scopes import Role
 from organizations.services.members import grant
+from organizations.services.passwords import set_password
 
 
 class Command(BaseCommand):
@@ -25,12 +24,9 @@ class Command(BaseCommand):
         try:
             membership = grant(organization_name=organization, email=email, role=Role(role))
             if password_stdin:
-                password = sys.stdin.readline().rstrip("\r\n")
-                validate_password(password, membership.user)
-                membership.user.set_password(password)
-                membership.user.save()
+                set_password(membership.user, sys.stdin.readline().rstrip("\r\n"), vouched=False)
         except AnchorgateError as error:
             raise CommandError(error.message) from None
-        except ValidationError as error:
-            raise CommandError(" ".join(error.messages)) from None
-        self.stdout.write(f"{membership.user.email} has the {role} role in {membership.organization}.")
+        self.stdout.write(f"{membership} has the {role} role in {membership.organization}.")
+        if not membership.user.has_usable_password():
+            self.stdout.write(f"They have no password. For a link to choose one: password_link --email {membership}")

@@ -1,0 +1,72 @@
+"""Changing a password, and getting back in without one."""
+
+from allauth.account import views as allauth_views
+from allauth.account.forms import ChangePasswordForm
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.password_validation import validate_password
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.views.generic import RedirectView, TemplateView
+
+from organizations.services import passwords
+from organizations.views.access import refusals_shown_on
+from organizations.views.entrance import NewPasswordField, enter, entrance_page, link_page
+
+
+class ChoosePasswordForm(forms.Form):
+    password = NewPasswordField("New password")
+
+
+class PasswordChangeForm(ChangePasswordForm):
+    oldpassword = forms.CharField(
+        label="Current password", strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"})
+    )
+    password1 = NewPasswordField("New password")
+    password2 = None
+
+    def clean_password1(self) -> str:
+        validate_password(self.cleaned_data["password1"], self.user)
+        return self.cleaned_data["password1"]
+
+
+def forgot_password(request: HttpRequest) -> HttpResponse:
+    if settings.MAIL_IS_SET_UP:
+        return allauth_views.password_reset(request)
+    return render(request, "account/password_reset_without_mail.html")
+
+
+@link_page
+def choose_password(request: HttpRequest, token: str) -> HttpResponse:
+    user = passwords.user_of_password_link(token)
+    form = ChoosePasswordForm(request.POST or None)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            response = enter(request, passwords.choose_password(token=token, **form.cleaned_data))
+            messages.success(request, "Your password is set.")
+            return response
+    lede = f"For {user.email}. You will be signed out everywhere else."
+    return entrance_page(request, form, title="Choose a password", lede=lede, submit="Save and sign in")
+
+
+urlpatterns = [
+    path(
+        "accounts/password/change/",
+        allauth_views.PasswordChangeView.as_view(form_class=PasswordChangeForm),
+        name="account_change_password",
+    ),
+    path(
+        "accounts/password/set/",
+        RedirectView.as_view(pattern_name="account_reset_password"),
+        name="account_set_password",
+    ),
+    path("accounts/password/reset/", forgot_password, name="account_reset_password"),
+    path(
+        "accounts/password/reset/done/",
+        TemplateView.as_view(template_name="account/password_reset_done.html"),
+        name="account_reset_password_done",
+    ),
+    path("accounts/password/choose/", choose_password, name=passwords.PAGE),
+]
