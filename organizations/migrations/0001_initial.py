@@ -128,7 +128,7 @@ class Migration(migrations.Migration):
                         choices=[("viewer", "Viewer"), ("member", "Member"), ("admin", "Admin")], max_length=10
                     ),
                 ),
-                ("is_active", models.BooleanField(default=True)),
+                ("is_active", models.BooleanField(default=True, verbose_name="active")),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "user",

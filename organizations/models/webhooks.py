@@ -3,6 +3,7 @@ from urllib.parse import urlsplit
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.utils import timezone
 
 from organizations.models.activity import Activity
 from organizations.models.tenancy import TenantModel
@@ -69,3 +70,7 @@ class Delivery(TenantModel):
 
     def __str__(self) -> str:
         return f"Delivery to {self.webhook}"
+
+    @property
+    def is_due(self) -> bool:
+        return self.next_attempt_at is not None and self.next_attempt_at <= timezone.now()
