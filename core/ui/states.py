@@ -1,11 +1,11 @@
 """The colour of every state word, so that a word looks the same wherever it shows."""
 
 _WORDS = {
-    "good": "active added approved calibrated comparable complete delivered done enough exact finished ok pass stable "
-    "succeeded",
-    "warning": "calibrating changed draft expired high inconclusive malformed override overridden pending proposed "
-    "self_reviewed stale timeout warning withheld",
-    "danger": "block blocked critical drifted error fail failed not_comparable rejected removed revoked",
+    "good": "accepted active added approved calibrated comparable complete delivered done enough exact finished "
+    "joined ok pass reactivated stable succeeded",
+    "warning": "calibrating changed draft expired high inconclusive malformed overridden override pending proposed "
+    "self_reviewed stale submitted timeout warning withheld",
+    "danger": "block blocked critical deactivated drifted error fail failed not_comparable rejected removed revoked",
     "info": "informational open queued resolved running spot_check",
 }
 _TONES = {word: tone for tone, words in _WORDS.items() for word in words.split()}
