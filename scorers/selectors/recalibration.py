@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from scorers.inputs import MetricSource
 from scorers.models import Run, Scoring
-from scorers.selectors.sources import Resolution, find_sources, resolve
+from scorers.selectors.lineage import Resolution, resolve
+from scorers.selectors.sources import find_sources
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Step:
             return f"It would be stored raw. {withheld.message}"
         if self.gains_mapping:
             return f"It would be normalized by {self.resolution.mapping}."
-        bound = ", to which its scorer version is bound" if self.resolution.binding else ""
+        bound = ", to which its scorer version is bound" if self.resolution.binding_id else ""
         return f"It stays under {self.resolution.mapping}{bound}."
 
 

@@ -1,20 +1,17 @@
-"""What scores a metric, and which mapping would normalize its scores now."""
+"""What scores a metric."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from uuid import UUID
 
-from calibration.models import MappingVersion
-from calibration.rules.comparability import Reason
-from calibration.rules.states import EVER_APPROVED
-from calibration.selectors.mappings import executable_mappings
 from core.errors import NotFoundError
 from judges.models import JudgeConfig
 from organizations.models import Organization
 from readers.scales import Scale
 from scorers.inputs import MetricSource
-from scorers.models import Binding, ScorerVersion
-from scorers.rules.withholding import BOUND_AS_NOT_COMPARABLE, UNBOUND, Candidate, why_withheld
-from scorers.selectors.scorers import bindings_in_force, scorer_versions
+from scorers.models import ScorerVersion
+from scorers.selectors.scorers import scorer_versions
 
 
 @dataclass(frozen=True)
@@ -28,19 +25,6 @@ class Source:
     @property
     def scale(self) -> Scale:
         return (self.scorer_version or self.judge).score_scale
-
-
-@dataclass(frozen=True)
-class Resolution:
-    source: Source
-    key: str
-    binding: Binding | None
-    candidate: MappingVersion | None
-    withheld: Reason | None
-
-    @property
-    def mapping(self) -> MappingVersion | None:
-        return None if self.withheld else self.candidate
 
 
 def find_sources(organization: Organization, metrics: Sequence[MetricSource]) -> list[Source]:
@@ -60,28 +44,8 @@ def find_sources(organization: Organization, metrics: Sequence[MetricSource]) ->
     return sources
 
 
-def resolve(organization: Organization, sources: Sequence[Source]) -> list[Resolution]:
-    """A judge's scores take their key's mapping in force. A scorer version's take the one that it is bound to."""
-    versions = [source.scorer_version for source in sources if source.scorer_version]
-    bound = bindings_in_force(organization, versions)
-    usable = executable_mappings(organization)
-    by_id = usable.in_bulk({binding.mapping_id for binding in bound.values()} - {None})
-    keys = [source.key for source in sources if source.key and not source.scorer_version]
-    in_force = usable.filter(key__in=keys, status__in=EVER_APPROVED).order_by("key", "-version").distinct("key")
-    by_key = {mapping.key: mapping for mapping in in_force}
-
-    def resolved(source: Source) -> Resolution:
-        if source.scorer_version is None:
-            return _under(by_key.get(source.key), source, source.key, None)
-        binding = bound.get(source.scorer_version.id)
-        if mapping := by_id.get(binding and binding.mapping_id):
-            return _under(mapping, source, source.key or mapping.key, binding)
-        key = source.key or source.scorer_version.scorer.key
-        return Resolution(source, key, binding, None, BOUND_AS_NOT_COMPARABLE if binding else UNBOUND)
-
-    return [resolved(source) for source in sources]
-
-
-def _under(mapping: MappingVersion | None, source: Source, key: str, binding: Binding | None) -> Resolution:
-    candidate = mapping and Candidate(str(mapping), mapping.key, mapping.judge_id, mapping.judge_state)
-    return Resolution(source, key, binding, mapping, why_withheld(candidate, key=key, judge_id=source.judge.id))
+@lru_cache(maxsize=256)
+def scorer_source(organization: Organization, scorer_id: UUID, version_id: UUID) -> Source:
+    """Remembered, since a scorer version and its judge never change."""
+    version = scorer_versions(organization).filter(scorer_id=scorer_id).find(version_id)
+    return Source("", version.judge, version)

@@ -13,15 +13,14 @@ from organizations.services.reviews import lock_lifecycle
 from scorers.inputs import NewScorerResult
 from scorers.models import Result
 from scorers.rules.results import Scores
-from scorers.selectors.scorers import scorer_versions
-from scorers.selectors.sources import Source, resolve
+from scorers.selectors.lineage import resolve
+from scorers.selectors.sources import Source, scorer_source
 from scorers.services.writing import COLUMNS, result_rows, write_results
 
 
 def record_scorer_result(*, actor: Actor, scorer_id: UUID, new: NewScorerResult) -> Result:
     actor.require(Scope.RUNS_WRITE)
-    version = scorer_versions(actor.organization).filter(scorer_id=scorer_id).find(new.version_id)
-    return _record(actor, Source("", version.judge, version), new.case_key, new)
+    return _record(actor, scorer_source(actor.organization, scorer_id, new.version_id), new.case_key, new)
 
 
 def record_judge_result(

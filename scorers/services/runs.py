@@ -14,10 +14,11 @@ from organizations.services.reviews import lock_lifecycle
 from scorers.inputs import MetricSource, NewCase, NewRun
 from scorers.models import Case, Run
 from scorers.rules.results import OK, distinct_keys, ensure_among_cases, ensure_result_count, read_scores
+from scorers.selectors.lineage import resolve
 from scorers.selectors.recalibration import plan_recalibration
 from scorers.selectors.results import stored_scores
 from scorers.selectors.runs import evaluations, runs_with_metrics
-from scorers.selectors.sources import Source, find_sources, resolve
+from scorers.selectors.sources import Source, find_sources
 from scorers.services.writing import write_results
 
 

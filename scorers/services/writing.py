@@ -13,7 +13,7 @@ from core.copying import copy_rows
 from organizations.actors import Actor
 from scorers.models import Result, Run, Scoring
 from scorers.rules.results import Scores
-from scorers.selectors.sources import Resolution
+from scorers.selectors.lineage import Resolution
 
 COLUMNS = ("id", "organization", "scoring", "case_key", "status", "raw_score", "normalized_score", "human_scale_score")
 
@@ -57,7 +57,7 @@ def _scoring(actor: Actor, run: Run | None, resolution: Resolution, scores: Scor
         score_scale=source.scale,
         scorer_id=source.scorer_version.scorer_id if source.scorer_version else None,
         scorer_version=source.scorer_version,
-        binding=resolution.binding,
+        binding_id=resolution.binding_id,
         withheld=resolution.withheld,
         withheld_mapping=resolution.candidate if resolution.withheld else None,
         result_count=len(scores.raw),

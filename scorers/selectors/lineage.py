@@ -1,0 +1,84 @@
+"""Which mapping would normalize a source's scores now.
+
+Writing one result should cost little more than its INSERT. So what can change is read in one plain query, and what
+cannot (a mapping's function and lineage) is remembered.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from uuid import UUID
+
+from django.db import connection
+
+from calibration.models import MappingVersion
+from calibration.models.blocks import UNRESOLVED_BLOCK
+from calibration.rules.comparability import Reason
+from calibration.rules.states import Standing, Status, state_under
+from organizations.models import Organization
+from scorers.rules.withholding import BOUND_AS_NOT_COMPARABLE, UNBOUND, Candidate, why_withheld
+from scorers.selectors.sources import Source
+
+STANDING = f"mapping.id, mapping.status, {UNRESOLVED_BLOCK.format(hash='mapping.mapping_hash')}"
+BOUND = f"""
+    SELECT DISTINCT ON (scorer_version_id) scorer_version_id, binding.id, {STANDING}
+    FROM scorers_binding binding LEFT JOIN calibration_mappingversion mapping ON mapping.id = mapping_id
+    WHERE binding.organization_id = %s AND scorer_version_id = ANY(%s)
+    ORDER BY scorer_version_id, binding.sequence DESC"""
+IN_FORCE = f"""
+    SELECT DISTINCT ON (key) key, NULL, {STANDING} FROM calibration_mappingversion mapping
+    WHERE organization_id = %s AND key = ANY(%s) AND status NOT IN ('draft', 'rejected')
+    ORDER BY key, version DESC"""
+
+# A binding's id, then a mapping's id, status and whether it has blocking drift.
+Link = tuple[UUID | None, UUID | None, str, bool]
+NO_LINK: Link = (None, None, "", False)
+
+
+@dataclass(frozen=True)
+class Resolution:
+    """`candidate` may be a remembered row: its function and lineage hold, but its `status` may be out of date."""
+
+    source: Source
+    key: str
+    binding_id: UUID | None
+    candidate: MappingVersion | None
+    withheld: Reason | None
+
+    @property
+    def mapping(self) -> MappingVersion | None:
+        return None if self.withheld else self.candidate
+
+
+def resolve(organization: Organization, sources: Sequence[Source]) -> list[Resolution]:
+    """A judge's scores take their key's mapping in force. A scorer version's take the one that it is bound to."""
+    bound = _links(BOUND, organization, [source.scorer_version.id for source in sources if source.scorer_version])
+    in_force = _links(IN_FORCE, organization, [source.key for source in sources if not source.scorer_version])
+    links = (bound.get(s.scorer_version.id) if s.scorer_version else in_force.get(s.key) for s in sources)
+    return [_resolved(source, link or NO_LINK) for source, link in zip(sources, links, strict=True)]
+
+
+def _links(query: str, organization: Organization, wanted: list[str] | list[UUID]) -> dict[str | UUID, Link]:
+    if not wanted:
+        return {}
+    with connection.cursor() as cursor:
+        cursor.execute(query, [organization.id, wanted])
+        return {row[0]: row[1:] for row in cursor.fetchall()}
+
+
+def _resolved(source: Source, link: Link) -> Resolution:
+    binding_id, mapping_id, status, is_blocked = link
+    if mapping_id is None and source.scorer_version:
+        key = source.key or source.scorer_version.scorer.key
+        return Resolution(source, key, binding_id, None, BOUND_AS_NOT_COMPARABLE if binding_id else UNBOUND)
+    mapping, candidate, key = None, None, source.key
+    if mapping_id:
+        mapping = _remembered(mapping_id)
+        state = state_under(Standing(status=Status(status), is_blocked=is_blocked, has_repeats=mapping.has_repeats))
+        candidate, key = Candidate(str(mapping), mapping.key, mapping.judge_id, state), key or mapping.key
+    return Resolution(source, key, binding_id, mapping, why_withheld(candidate, key=key, judge_id=source.judge.id))
+
+
+@lru_cache(maxsize=64)
+def _remembered(mapping_id: UUID) -> MappingVersion:
+    return MappingVersion.objects.select_related("score_mapping").get(id=mapping_id)
