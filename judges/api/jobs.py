@@ -82,8 +82,12 @@ def present_job(job: Job) -> JobRecord:
 
 
 def present_call(call: JudgeCall) -> JudgeCallRecord:
-    fields = {name: getattr(call, name) for name in JudgeCallRecord.__struct_fields__}
-    return JudgeCallRecord(**fields | ownership(call))
+    own = {
+        name: getattr(call, name)
+        for name in JudgeCallRecord.__struct_fields__
+        if name not in OwnedRecord.__struct_fields__
+    }
+    return JudgeCallRecord(**ownership(call), **own)
 
 
 @endpoint(Scope.EVAL_READ)

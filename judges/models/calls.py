@@ -27,7 +27,9 @@ class JudgeCall(Evidence):
     output = models.TextField(null=True)
     metadata = StructField(null=True)
 
-    status = models.CharField(max_length=10, choices=[(status, status) for status in get_args(Status)])
+    status: "models.CharField[Status, Status]" = models.CharField(
+        max_length=10, choices=[(status, status) for status in get_args(Status)]
+    )
     score = models.FloatField(null=True)
     raw_score = models.FloatField(null=True)
     cause = models.CharField(max_length=20, blank=True)
@@ -58,6 +60,9 @@ class JudgeCall(Evidence):
                 | Q(status__in=["malformed", "timeout", "error"], score=None, raw_score=None),
             ),
         ]
+
+    def __str__(self) -> str:
+        return f"Call {self.id}"
 
     def get_absolute_url(self) -> str:
         return reverse("judge-call", args=[self.id])

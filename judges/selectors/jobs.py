@@ -20,7 +20,9 @@ def jobs_of(organization: Organization) -> TenantQuerySet[Job]:
 
 
 def request_of(job: Job, shape: type[R]) -> R:
-    return msgspec.json.decode(Job.objects.values_list("request", flat=True).get(id=job.id), type=shape)
+    """Only until the job has succeeded."""
+    request = Job.objects.values_list("request", flat=True).get(id=job.id)
+    return msgspec.json.decode(request or b"null", type=shape)
 
 
 def live_workers() -> QuerySet[ProcrastinateWorker]:

@@ -66,7 +66,7 @@ class Execution:
         self.failures_in_a_row = 0
 
     def run(self) -> None:
-        request = request_of(self.job, self.kind.request_type)
+        request: Any = request_of(self.job, self.kind.request_type)
         plan = self.kind.plan(self.actor, request)
         stored = set(standing_calls(self.job).values_list("position", flat=True))
         first = 0
