@@ -1,0 +1,91 @@
+from uuid import UUID
+
+from msgspec.structs import asdict
+
+from core.pagination import Page, PageQuery, paginate
+from core.structs import Record
+from gates.inputs import NewSpotCheck, NewSpotCheckLabels
+from gates.models import SpotCheck
+from gates.selectors.spot_checks import items_of, spot_checks
+from gates.services import spot_checks as service
+from organizations.actors import Actor
+from organizations.api.endpoints import endpoint, route
+from organizations.api.records import OwnedRecord, ownership
+from organizations.scopes import Scope
+from scorers.selectors.runs import runs
+
+
+class SpotCheckItemRecord(Record):
+    run_id: int
+    case_key: str
+    batch: int
+    human_score: float | None
+
+
+class SpotCheckSummary(OwnedRecord, kw_only=True):
+    """`size` counts the cases drawn so far. With a baseline, each is two items."""
+
+    id: UUID
+    run_id: int
+    baseline_run_id: int | None
+    metric_key: str
+    status: str
+    size: int
+    population: int
+    labels_wanted: int
+    url: str
+
+
+class SpotCheckRecord(SpotCheckSummary, kw_only=True):
+    items: list[SpotCheckItemRecord]
+
+
+def summarize_spot_check(spot_check: SpotCheck) -> SpotCheckSummary:
+    return SpotCheckSummary(
+        **ownership(spot_check),
+        id=spot_check.id,
+        run_id=spot_check.run_id,
+        baseline_run_id=spot_check.baseline_run_id,
+        metric_key=spot_check.metric_key,
+        status=spot_check.status,
+        size=spot_check.drawn_count,
+        population=spot_check.population,
+        labels_wanted=spot_check.labels_wanted,
+        url=spot_check.get_absolute_url(),
+    )
+
+
+def present_spot_check(spot_check: SpotCheck) -> SpotCheckRecord:
+    rows = items_of(spot_check).values_list("run_id", "case_key", "batch_number", "human_score")
+    items = [SpotCheckItemRecord(*row) for row in rows]
+    return SpotCheckRecord(**asdict(summarize_spot_check(spot_check)), items=items)
+
+
+@endpoint(Scope.EVAL_READ)
+def list_spot_checks(actor: Actor, run_id: int, query: PageQuery) -> Page[SpotCheckSummary]:
+    run = runs(actor.organization).find(run_id)
+    return paginate(spot_checks(actor.organization).filter(run_id=run.imported_run_id), query, summarize_spot_check)
+
+
+@endpoint(Scope.RUNS_WRITE, status=201)
+def draw_spot_check(actor: Actor, run_id: int, body: NewSpotCheck) -> SpotCheckRecord:
+    """Draws `size` random cases. Asking again adds a batch to the same sample. `items` is the whole sample."""
+    return present_spot_check(service.draw_spot_check(actor=actor, run_id=run_id, new=body))
+
+
+@endpoint(Scope.EVAL_READ)
+def read_spot_check(actor: Actor, spot_check_id: UUID) -> SpotCheckRecord:
+    return present_spot_check(spot_checks(actor.organization).find(spot_check_id))
+
+
+@endpoint(Scope.EVAL_WRITE, status=201)
+def label_spot_check(actor: Actor, spot_check_id: UUID, body: NewSpotCheckLabels) -> SpotCheckRecord:
+    """Labels drawn items from 0 to 100. A label cannot be changed, and a batch counts once it is finished."""
+    return present_spot_check(service.add_labels(actor=actor, spot_check_id=spot_check_id, labels=body.labels))
+
+
+urlpatterns = [
+    route("api/runs/<int:run_id>/spot-checks", get=list_spot_checks, post=draw_spot_check),
+    route("api/spot-checks/<uuid:spot_check_id>", get=read_spot_check),
+    route("api/spot-checks/<uuid:spot_check_id>/labels", post=label_spot_check),
+]

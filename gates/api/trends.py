@@ -1,0 +1,27 @@
+from typing import Annotated
+
+from msgspec import Meta
+
+from core.pagination import Page, Pagination
+from core.structs import Input
+from gates.selectors.trends import RUNS_SHOWN, Trend, trends
+from organizations.actors import Actor
+from organizations.api.endpoints import endpoint, route
+from organizations.scopes import Scope
+from scorers.selectors.runs import evaluations
+
+
+class TrendQuery(Input):
+    metric_key: str | None = None
+    runs: Annotated[int, Meta(ge=1, le=1000)] = RUNS_SHOWN
+
+
+@endpoint(Scope.EVAL_READ)
+def list_trends(actor: Actor, evaluation_id: int, query: TrendQuery) -> Page[Trend]:
+    """One series a metric over the newest `runs`, oldest first. Draw no line into a `trendDiscontinuity`."""
+    evaluation = evaluations(actor.organization).find(evaluation_id)
+    found = trends(actor.organization, evaluation, key=query.metric_key, runs=query.runs)
+    return Page(data=found, pagination=Pagination(has_more=False, next_cursor=None))
+
+
+urlpatterns = [route("api/evaluations/<int:evaluation_id>/trends", get=list_trends)]

@@ -1,0 +1,116 @@
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+
+from core.guards import PartOf, Requires
+from gates.models.conditions import BASELINE_IS_ANOTHER_RUN
+from organizations.models import UuidEvidence
+from scorers.models import Run
+
+STILL_OPEN = Q(label_count__lt=F("item_count"))
+
+
+class SpotCheck(UuidEvidence):
+    """The one sample for a run, a metric and a baseline. It names imported runs, so it serves their recalibrations."""
+
+    run = models.ForeignKey(Run, models.PROTECT, related_name="+", db_index=False)
+    baseline_run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+", db_index=False)
+    metric_key = models.CharField(max_length=200)
+    # Orders the cases. Never show it: whoever knows it can tell which cases come next.
+    seed = models.BinaryField(max_length=32)
+    # How many cases can be drawn, and whether those are all that the run has a score for.
+    population = models.PositiveIntegerField()
+    covers_run = models.BooleanField()
+    # For lists and progress only. A verdict counts the rows themselves.
+    item_count = models.PositiveIntegerField(default=0)
+    label_count = models.PositiveIntegerField(default=0)
+
+    changeable = ("item_count", "label_count")
+
+    class Meta:
+        indexes = [models.Index(name="open_spot_checks", fields=["organization", "-created_at"], condition=STILL_OPEN)]
+        constraints = [
+            models.UniqueConstraint(
+                name="one_spot_check_a_comparison", fields=["run", "metric_key", "baseline_run"], nulls_distinct=False
+            ),
+            Requires(
+                name="spot_check_names_imported_runs",
+                on="INSERT",
+                condition=f"""({BASELINE_IS_ANOTHER_RUN}) AND NOT EXISTS (
+                    SELECT FROM scorers_run WHERE id IN (NEW.run_id, NEW.baseline_run_id) AND original_id IS NOT NULL
+                )""",
+                message="a spot check draws from imported runs of one evaluation",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Spot check of {self.metric_key} in {self.run}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("spot-check", args=[self.id])
+
+    @property
+    def drawn_count(self) -> int:
+        """Cases. With a baseline each has two items."""
+        return self.item_count // (2 if self.baseline_run_id else 1)
+
+    @property
+    def labels_wanted(self) -> int:
+        return self.item_count - self.label_count
+
+    @property
+    def status(self) -> str:
+        return "open" if self.labels_wanted else "finished"
+
+
+class SpotCheckBatch(UuidEvidence):
+    spot_check = models.ForeignKey(SpotCheck, models.PROTECT, related_name="batches", db_index=False)
+    number = models.PositiveIntegerField()
+    item_count = models.PositiveIntegerField()
+
+    class Meta:
+        verbose_name_plural = "spot check batches"
+        constraints = [models.UniqueConstraint(name="batches_are_numbered", fields=["spot_check", "number"])]
+
+
+class SpotCheckItem(UuidEvidence):
+    """One answer to label. Neither its id nor its position tells which release wrote it."""
+
+    spot_check = models.ForeignKey(SpotCheck, models.PROTECT, related_name="items", db_index=False)
+    batch = models.ForeignKey(SpotCheckBatch, models.PROTECT, related_name="items")
+    position = models.PositiveIntegerField()
+    run = models.ForeignKey(Run, models.PROTECT, related_name="+", db_index=False)
+    case_key = models.CharField(max_length=500)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="an_answer_is_drawn_once", fields=["spot_check", "run", "case_key"]),
+            models.UniqueConstraint(name="one_item_a_position", fields=["spot_check", "position"]),
+            Requires(
+                name="item_is_from_the_checked_runs",
+                on="INSERT",
+                condition="""EXISTS (
+                    SELECT FROM gates_spotcheckbatch batch JOIN gates_spotcheck sample ON sample.id = batch.spot_check_id
+                    WHERE batch.id = NEW.batch_id AND sample.id = NEW.spot_check_id
+                      AND NEW.run_id IN (sample.run_id, sample.baseline_run_id)
+                )""",
+                message="an item is an answer of one of the runs of its spot check",
+            ),
+            PartOf(
+                name="item_is_part_of_batch",
+                column="batch_id",
+                parent="gates_spotcheckbatch",
+                count_column="item_count",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.case_key
+
+
+class SpotCheckLabel(UuidEvidence):
+    item = models.OneToOneField(SpotCheckItem, models.PROTECT, related_name="label")
+    human_score = models.FloatField()
+
+    class Meta:
+        constraints = [models.CheckConstraint(name="label_on_scale", condition=Q(human_score__range=(0, 100)))]

@@ -1,0 +1,82 @@
+from uuid import UUID
+
+from django.db import models
+from django.urls import reverse
+
+from core.fields import StructField
+from core.guards import Requires
+from gates.models.conditions import BASELINE_IS_ANOTHER_RUN, is_trusted
+from gates.rules.facts import VerdictFacts
+from gates.rules.outcomes import Decision, MetricOutcome, Outcome
+from organizations.models import UuidEvidence
+from scorers.models import Evaluation, Run
+
+OUTCOMES = [outcome.value for outcome in Outcome]
+METRICS = "json_to_recordset(NEW.metrics) AS metric(key text, outcome text)"
+GATED = "gates_threshold threshold WHERE threshold.evaluation_id = NEW.evaluation_id AND threshold.status = 'approved'"
+
+IS_WORST_OF_ALL_METRICS = f"""NEW.verdict = coalesce(
+    (SELECT outcome FROM {METRICS} ORDER BY array_position(ARRAY{OUTCOMES}, outcome) LIMIT 1), 'informational'
+) AND NOT EXISTS (SELECT FROM {GATED} AND threshold.metric_key NOT IN (SELECT key FROM {METRICS}))"""
+
+PASSES_ONLY_WITH_AUTHORITY = f"""NOT EXISTS (
+    SELECT FROM {METRICS} WHERE metric.outcome = 'pass' AND NOT (
+        EXISTS (SELECT FROM {GATED} AND threshold.metric_key = metric.key)
+        AND EXISTS (
+            SELECT FROM scorers_scoring scoring
+            JOIN calibration_mappingversion mapping ON mapping.id = scoring.mapping_id
+            WHERE scoring.run_id = NEW.run_id AND scoring.key = metric.key
+              AND mapping.has_repeats AND {is_trusted("mapping")}
+        )
+    )
+)"""
+
+
+class Verdict(UuidEvidence):
+    evaluation = models.ForeignKey(Evaluation, models.PROTECT, related_name="+", db_index=False)
+    run = models.ForeignKey(Run, models.PROTECT, related_name="+", db_index=False)
+    baseline_run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+", db_index=False)
+    verdict = models.CharField(max_length=15, choices=[(outcome, outcome.title()) for outcome in OUTCOMES])
+    metrics = StructField(shape=tuple[MetricOutcome, ...])
+    facts = StructField(shape=VerdictFacts)
+    evidence_digest = models.CharField(max_length=64)
+    # For each mapping that it rests on, the number of the newest drift check that there was. Later blocks make it stale.
+    checks_seen = StructField(shape=dict[UUID, int])
+
+    class Meta:
+        indexes = [
+            models.Index(name="verdicts_of_a_run", fields=["run", "-created_at", "-id"]),
+            models.Index(name="verdicts_of_an_evaluation", fields=["evaluation", "-created_at", "-id"]),
+            models.Index(name="verdicts_by_outcome", fields=["organization", "verdict", "-created_at", "-id"]),
+        ]
+        constraints = [
+            Requires(
+                name="verdict_compares_runs_of_its_evaluation",
+                on="INSERT",
+                condition=f"""NEW.evaluation_id = (SELECT evaluation_id FROM scorers_run WHERE id = NEW.run_id)
+                    AND ({BASELINE_IS_ANOTHER_RUN})""",
+                message="a verdict compares a run with another run of the same evaluation",
+            ),
+            Requires(
+                name="verdict_is_worst_of_all_metrics",
+                on="INSERT",
+                condition=IS_WORST_OF_ALL_METRICS,
+                message="a verdict is the worst outcome of its metrics, and covers every approved threshold",
+            ),
+            Requires(
+                name="verdict_passes_only_with_authority",
+                on="INSERT",
+                condition=PASSES_ONLY_WITH_AUTHORITY,
+                message="a metric passes only under an approved threshold and a calibrated judge",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Verdict on {self.run}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("verdict", args=[self.id])
+
+    @property
+    def decision(self) -> Decision:
+        return Decision(Outcome(self.verdict), self.metrics)

@@ -1,0 +1,120 @@
+"""Everything that a verdict rests on, as plain values. They are stored with it, so that it can be decided again."""
+
+import hashlib
+from collections.abc import Sequence
+from datetime import datetime
+from uuid import UUID
+
+import numpy as np
+
+from calibration.rules.comparability import Regime
+from calibration.rules.states import JudgeState
+from calibration.stats.judge_only import FEWEST_CASES
+from calibration.stats.values import Floats
+from core.structs import Value
+
+# Raise this with any change that could give other outcomes for the same facts.
+RULE_VERSION = 1
+
+
+class Limits(Value, frozen=True, kw_only=True):
+    """What a threshold asks of a run. `minimum` and `max_regression` are in human points."""
+
+    minimum: float | None = None
+    max_regression: float | None = None
+    max_failure_rate: float = 0.0
+    min_cases: int = FEWEST_CASES
+    require_spot_check: bool = False
+    max_check_age_hours: float | None = None
+
+
+class Units(Value, frozen=True):
+    """What gives human points their meaning."""
+
+    calibration_set_id: UUID
+    score_scale_version: str
+
+
+class ThresholdFacts(Value, frozen=True):
+    id: UUID
+    limits: Limits
+    # Those of the key's mapping at the approval, or else of its first; None while it has had none.
+    units: Units | None
+
+
+class CheckFacts(Value, frozen=True):
+    id: UUID
+    status: str
+    observation_hash: str
+    created_at: datetime
+
+
+class RunFacts(Value, frozen=True, kw_only=True):
+    """One metric of one run."""
+
+    run_id: int
+    judge_config_id: int
+    scorer_version_id: UUID | None = None
+    judge_state: JudgeState
+    # The mapping that gave the results their human-scale scores; None if they were stored raw.
+    regime: Regime | None
+    results_hash: str
+    result_count: int
+    failed_count: int
+    # The newest drift check of that mapping.
+    last_check: CheckFacts | None = None
+
+
+class LabelledCase(Value, frozen=True):
+    case_key: str
+    run: float
+    baseline: float | None
+
+
+class SpotCheckFacts(Value, frozen=True, kw_only=True):
+    """`cases` and `batches` hold the batches that are finished and follow no unfinished one."""
+
+    id: UUID
+    # Drawn in pairs with this verdict's baseline.
+    is_paired: bool
+    # Drawn from every case that the run has a score for.
+    covers_run: bool
+    cases: tuple[LabelledCase, ...]
+    batches: tuple[int, ...]
+    unlabelled: int = 0
+    skips_a_batch: bool = False
+
+
+class MetricFacts(Value, frozen=True, kw_only=True):
+    key: str
+    threshold: ThresholdFacts | None
+    run: RunFacts | None
+    baseline: RunFacts | None = None
+    # The key's mapping for new results, which may be newer than the run's.
+    in_force: Regime | None = None
+    has_had_calibrated_judge: bool = False
+    # An admin's override for this run, this baseline and their two mappings.
+    override_id: UUID | None = None
+    spot_checks: tuple[SpotCheckFacts, ...] = ()
+
+
+class VerdictFacts(Value, frozen=True, kw_only=True):
+    evaluation_id: int
+    run_id: int
+    baseline_run_id: int | None
+    decided_at: datetime
+    metrics: tuple[MetricFacts, ...]
+    rule_version: int = RULE_VERSION
+
+
+def units_of(regime: Regime) -> Units:
+    return Units(regime.calibration_set_id, regime.score_scale_version)
+
+
+def results_hash(keys: Sequence[str], raw: Floats) -> str:
+    """SHA-256 of the sorted case keys, each ended by NUL, then of their raw scores as big-endian doubles.
+
+    A failed call counts as -1, since NaN has many spellings. Canonical JSON would cost more than the whole verdict.
+    """
+    scores = np.nan_to_num(raw + 0.0, nan=-1).astype(">f8")
+    return hashlib.sha256("\0".join([*keys, ""]).encode() + scores.tobytes()).hexdigest()

@@ -1,0 +1,36 @@
+"""What a reader of a verdict should know, although it did not change the outcome."""
+
+from collections.abc import Iterator
+
+from calibration.rules.comparability import Reason
+from calibration.rules.states import DriftState
+from calibration.stats.runs import CaseCounts
+from gates.rules.facts import MetricFacts
+from gates.rules.measuring import compare_with_baseline
+from gates.rules.outcomes import counted
+
+
+def notes(metric: MetricFacts, cases: CaseCounts | None) -> Iterator[Reason]:
+    run, baseline = metric.run, metric.baseline
+    if run and run.regime and run.regime.drift_state == DriftState.WARNING:
+        yield Reason(code="drift_warning", message="The judge's latest drift check gave a warning.")
+    if run and baseline:
+        if run.judge_config_id != baseline.judge_config_id:
+            yield Reason(code="judge_changed", message="Another judge scored the baseline.")
+        if run.results_hash == baseline.results_hash:
+            message = "The run and its baseline have the very same scores. Check that the right results were uploaded."
+            yield Reason(code="identical_scores", message=message)
+        yield from compare_with_baseline(metric).notes
+    if cases and (cases.only_in_run or cases.only_in_baseline):
+        message = (
+            f"The run has {counted(cases.only_in_run, 'case')} that the baseline lacks, and lacks "
+            f"{counted(cases.only_in_baseline, 'case')} that the baseline has. The interval allows for the worst on "
+            "those that it lacks."
+        )
+        yield Reason(code="cases_differ", message=message)
+    if unlabelled := sum(check.unlabelled for check in metric.spot_checks):
+        message = f"A spot check still wants {counted(unlabelled, 'label')}. An unfinished batch does not count."
+        yield Reason(code="spot_check_unfinished", message=message)
+    if any(check.cases and not (check.is_paired or check.covers_run) for check in metric.spot_checks):
+        message = "People labelled part of this run against another baseline. Those labels do not count here."
+        yield Reason(code="spot_check_elsewhere", message=message)

@@ -1,0 +1,123 @@
+"""Why the evidence for a gated metric cannot be trusted, whatever the scores are."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from calibration.rules.comparability import Reason
+from calibration.rules.states import JudgeState
+from calibration.stats.runs import CaseCounts
+from gates.rules.facts import Limits, MetricFacts, RunFacts, ThresholdFacts, VerdictFacts, units_of
+from gates.rules.measuring import compare_with_baseline
+from gates.rules.outcomes import counted
+
+
+def missing_metric(metric: MetricFacts) -> Reason:
+    message = (
+        f"The run has no results for '{metric.key}', which has an approved threshold. "
+        "Score that metric too, or have an admin withdraw the threshold."
+    )
+    return Reason(code="metric_missing", message=message)
+
+
+def withdrawn_judge(run: RunFacts) -> Reason:
+    what = "has drifted from its calibration" if run.judge_state == JudgeState.DRIFTED else "was retired"
+    message = f"The judge {what}, so its scores cannot decide a release. {run.judge_state.next_step}"
+    return Reason(code=f"judge_{run.judge_state}", message=message)
+
+
+def unproven_judge(run: RunFacts) -> Reason:
+    message = f"The judge is {run.judge_state}, so it cannot gate yet. {run.judge_state.next_step}"
+    return Reason(code=f"judge_{run.judge_state}", message=message)
+
+
+def calibration_gaps(metric: MetricFacts, run: RunFacts, threshold: ThresholdFacts) -> Iterator[Reason]:
+    if run.judge_state != JudgeState.CALIBRATED:
+        message = (
+            f"'{metric.key}' has had a calibrated judge, but the one that scored this run is {run.judge_state}. "
+            f"Score the run with a calibrated judge, or calibrate this one. {run.judge_state.next_step}"
+        )
+        yield Reason(code=f"judge_{run.judge_state}", message=message)
+    elif run.regime is None:
+        binding = "Its scorer version has to be bound to the approved mapping. " if run.scorer_version_id else ""
+        message = (
+            f"The run was stored raw, although its judge is calibrated now. {binding}"
+            "Recalibrate the run and ask for the new run's verdict."
+        )
+        yield Reason(code="run_stored_raw", message=message)
+    if metric.in_force and units_of(metric.in_force) != threshold.units:
+        message = (
+            f"'{metric.key}' moved to another anchor set or score scale after its threshold was approved, so the "
+            "limits may mean something else now. Propose the threshold again and have an admin approve it."
+        )
+        yield Reason(code="threshold_outdated", message=message)
+    elif run.regime and units_of(run.regime) != threshold.units:
+        message = (
+            "The run was scored on another anchor set or score scale than the threshold was approved for. "
+            "Recalibrate the run, or score it again."
+        )
+        yield Reason(code="run_on_other_scale", message=message)
+
+
+def overdue_check(facts: VerdictFacts, run: RunFacts, limits: Limits) -> Iterator[Reason]:
+    if limits.max_check_age_hours is None or run.regime is None:
+        return
+    age = (facts.decided_at - run.last_check.created_at) / timedelta(hours=1) if run.last_check else None
+    if age is None or age > limits.max_check_age_hours:
+        found = "has never been checked" if age is None else f"was last checked {age:,.1f} hours ago"
+        message = (
+            f"The threshold requires a drift check from the last {limits.max_check_age_hours:g} hours, and "
+            f"{run.regime.mapping_key} v{run.regime.version} {found}. Check it for drift, then ask again."
+        )
+        yield Reason(code="drift_check_overdue", message=message)
+
+
+def missing_scores(name: str, side: RunFacts, limits: Limits) -> Iterator[Reason]:
+    """`name` is "run" or "baseline"."""
+    if side.failed_count and side.failed_count / side.result_count > limits.max_failure_rate:
+        tolerated = f"{100 * limits.max_failure_rate:g}%" if limits.max_failure_rate else "none"
+        message = (
+            f"{side.failed_count:,} of the {name}'s {counted(side.result_count, 'judge call')} failed, and the "
+            f"threshold tolerates {tolerated}. Judge those cases again and upload the {name} anew."
+        )
+        yield Reason(code="judge_calls_failed" if name == "run" else "baseline_calls_failed", message=message)
+    elif (scored := side.result_count - side.failed_count) < limits.min_cases:
+        message = (
+            f"The {name} has {counted(scored, 'scored case')}, and the threshold requires {limits.min_cases:,}. "
+            "Run more cases."
+        )
+        yield Reason(code="too_few_cases" if name == "run" else "too_few_baseline_cases", message=message)
+
+
+def baseline_gaps(
+    facts: VerdictFacts, metric: MetricFacts, limits: Limits, cases: CaseCounts | None
+) -> Iterator[Reason]:
+    if limits.max_regression is None:
+        return
+    if facts.baseline_run_id is None:
+        message = "The threshold limits regressions, so it needs a baseline. Name the run of the current release."
+        yield Reason(code="baseline_required", message=message)
+    elif (comparison := compare_with_baseline(metric)).trend_discontinuity:
+        # A run without a mapping has its own reason.
+        if not metric.override_id and metric.run and metric.run.regime:
+            causes = " ".join(reason.message for reason in comparison.reasons)
+            yield Reason(code="baseline_not_comparable", message=_not_comparable(metric, causes))
+    elif metric.baseline and cases:
+        gaps = list(missing_scores("baseline", metric.baseline, limits))
+        yield from gaps
+        if not gaps and cases.paired < limits.min_cases <= cases.scored:
+            message = (
+                f"The run and its baseline have {counted(cases.paired, 'scored case')} in common, and the threshold "
+                f"requires {limits.min_cases:,}. Give the same case the same key in both."
+            )
+            yield Reason(code="too_few_pairs", message=message)
+
+
+def _not_comparable(metric: MetricFacts, causes: str) -> str:
+    if metric.baseline is None:
+        causes = f"It has no results for '{metric.key}'."
+    elif metric.baseline.regime is None:
+        causes = "Its results were stored raw."
+    return (
+        f"The baseline is not comparable. {causes} Recalibrate the baseline or score it again under the run's "
+        "mapping, or have an admin override the release gate for these two runs."
+    )

@@ -1,0 +1,37 @@
+from collections.abc import Iterable
+from uuid import UUID
+
+from calibration.rules.comparability import Regime
+from calibration.selectors.mappings import mappings
+from gates.models import ReleaseGate
+from gates.rules.release_gates import GateDecision, Release
+from organizations.models import Organization, TenantQuerySet
+from scorers.models import Run, Scoring
+
+MappingPair = tuple[UUID | None, UUID | None]
+
+
+def release_gates(organization: Organization) -> TenantQuerySet[ReleaseGate]:
+    return ReleaseGate.objects.of(organization).select_related("run", "artifact", "baseline_run", "created_by")
+
+
+def release_of(organization: Organization, run: Run | None, named_id: UUID | None) -> Release:
+    used = dict(Scoring.objects.filter(run=run).values_list("key", "mapping_id")) if run else {}
+    known = regimes(organization, used.values())
+    named = mappings(organization).find(named_id).regime if named_id else None
+    return Release(named, {key: known.get(mapping_id) for key, mapping_id in used.items()})
+
+
+def regimes(organization: Organization, mapping_ids: Iterable[UUID | None]) -> dict[UUID | None, Regime]:
+    return {mapping.id: mapping.regime for mapping in mappings(organization).filter(id__in=set(mapping_ids) - {None})}
+
+
+def overrides(run: Run, baseline: Run) -> dict[tuple[str | None, MappingPair], UUID]:
+    """By metric key and its two mappings. An override that names neither baseline nor its mapping covers no baseline."""
+    found = ReleaseGate.objects.filter(run=run, decision=GateDecision.OVERRIDE).order_by("created_at")
+    return {
+        (pairing.metric_key, pairing.mapping_ids): gate.id
+        for gate in found
+        for pairing in gate.explanation.metrics
+        if gate.baseline_run_id == baseline.id or (gate.baseline_run_id is None and pairing.baseline)
+    }

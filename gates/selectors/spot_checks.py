@@ -1,0 +1,42 @@
+from collections import defaultdict
+from uuid import UUID
+
+from django.db.models import F
+
+from gates.models import SpotCheck, SpotCheckItem
+from gates.models.spot_checks import STILL_OPEN
+from gates.rules.facts import SpotCheckFacts
+from gates.rules.sampling import DrawnAnswer, spot_check_facts
+from organizations.models import Organization, TenantQuerySet
+from scorers.models import Run
+
+
+def spot_checks(organization: Organization) -> TenantQuerySet[SpotCheck]:
+    return SpotCheck.objects.of(organization).select_related("run__evaluation", "baseline_run", "created_by")
+
+
+def open_spot_checks(organization: Organization) -> TenantQuerySet[SpotCheck]:
+    return spot_checks(organization).filter(STILL_OPEN)
+
+
+def items_of(spot_check: SpotCheck) -> TenantQuerySet[SpotCheckItem]:
+    """In the order in which to label them. `human_score` is None until an item has its label."""
+    items = SpotCheckItem.objects.filter(spot_check=spot_check).order_by("position")
+    return items.annotate(batch_number=F("batch__number"), human_score=F("label__human_score"))
+
+
+def labels_for_verdict(run: Run, baseline: Run | None) -> dict[str, list[SpotCheckFacts]]:
+    """Every spot check of the run by metric key, whichever baseline it was drawn with."""
+    checks = list(SpotCheck.objects.filter(run_id=run.imported_run_id).order_by("created_at", "id"))
+    rows = SpotCheckItem.objects.filter(spot_check__in=checks).values_list(
+        "spot_check_id", "batch__number", "case_key", "run_id", "label__human_score"
+    )
+    answers: dict[UUID, list[DrawnAnswer]] = defaultdict(list)
+    for check_id, batch, case_key, run_id, score in rows:
+        answers[check_id].append(DrawnAnswer(batch, case_key, run_id != run.imported_run_id, score))
+    by_key = defaultdict(list)
+    for check in checks:
+        is_paired = baseline is not None and check.baseline_run_id == baseline.imported_run_id
+        facts = spot_check_facts(check.id, answers[check.id], is_paired=is_paired, covers_run=check.covers_run)
+        by_key[check.metric_key].append(facts)
+    return by_key

@@ -1,0 +1,73 @@
+from collections.abc import Iterator
+from statistics import median_low
+
+from calibration.models import MappingVersion
+from calibration.rules.states import EVER_APPROVED, JudgeState
+from calibration.selectors.mappings import mapping_in_force
+from calibration.stats.judge_only import smallest_regression
+from core.structs import Value
+from gates.models import Threshold, ThresholdStatus
+from gates.rules.facts import ThresholdFacts, Units
+from organizations.models import Organization, TenantQuerySet
+from scorers.models import Evaluation, Run, Scoring
+
+RECENT_RUNS = 20
+ASSUMED_CASES = 200
+
+
+class ResolvingPower(Value, frozen=True):
+    """The smallest regression that the key's judge could rule out by itself, in a run of this many cases."""
+
+    cases: int
+    # False while no run has the metric, and `cases` is only an example.
+    is_usual_size: bool
+    smallest_regression: float | None
+
+
+def thresholds(organization: Organization) -> TenantQuerySet[Threshold]:
+    people = ("created_by", "review__created_by", "withdrawal__created_by")
+    return Threshold.objects.of(organization).select_related("evaluation", *people)
+
+
+def versions_of(threshold: Threshold) -> TenantQuerySet[Threshold]:
+    return Threshold.objects.filter(evaluation_id=threshold.evaluation_id, metric_key=threshold.metric_key)
+
+
+def approved_thresholds(evaluation: Evaluation) -> dict[str, ThresholdFacts]:
+    approved = Threshold.objects.filter(evaluation=evaluation, status=ThresholdStatus.APPROVED)
+    return {each.metric_key: ThresholdFacts(each.id, each.limits, approved_units(each)) for each in approved}
+
+
+def approved_units(threshold: Threshold) -> Units | None:
+    """A threshold that was approved before its key had a mapping takes the units of the first."""
+    if threshold.units:
+        return threshold.units
+    versions = MappingVersion.objects.filter(
+        organization_id=threshold.organization_id, key=threshold.metric_key, status__in=EVER_APPROVED
+    )
+    first = versions.order_by("version").values_list("anchor_set_id", "score_scale_version").first()
+    return Units(*first) if first else None
+
+
+def newer_approval(threshold: Threshold) -> Threshold | None:
+    return versions_of(threshold).filter(version__gt=threshold.version, review__decision="approved").first()
+
+
+def resolving_power(evaluation: Evaluation, mapping: MappingVersion) -> ResolvingPower:
+    recent = Run.objects.filter(evaluation=evaluation).order_by("-created_at", "-id")[:RECENT_RUNS]
+    sizes = list(Scoring.objects.filter(run__in=recent, key=mapping.key).values_list("result_count", flat=True))
+    cases = median_low(sizes) if sizes else ASSUMED_CASES
+    return ResolvingPower(cases, bool(sizes), smallest_regression(mapping.fit, cases))
+
+
+def approval_effects(proposal: Threshold) -> Iterator[str]:
+    """Said before the decision, on the review page and in the proposal's record."""
+    if current := versions_of(proposal).filter(status=ThresholdStatus.APPROVED).first():
+        same = " The limits are the same." if current.limits == proposal.limits else ""
+        yield f"It supersedes v{current.version}.{same}"
+    yield f"A run of {proposal.evaluation} that has no results for '{proposal.metric_key}' will be blocked."
+    if proposal.limits.max_regression is not None:
+        yield "A verdict without a comparable baseline will be blocked."
+    mapping = mapping_in_force(proposal.organization, proposal.metric_key)
+    if mapping is None or mapping.judge_state != JudgeState.CALIBRATED:
+        yield f"'{proposal.metric_key}' has no calibrated judge now, so nothing can pass it yet."

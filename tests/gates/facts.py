@@ -1,0 +1,116 @@
+"""Plain facts for the pure rules: a judge whose raw score is the human score, give or take two points."""
+
+from datetime import UTC, datetime
+from functools import cache
+from uuid import UUID
+
+import numpy as np
+from msgspec.structs import replace
+
+from calibration.rules.comparability import Regime
+from calibration.rules.states import DriftState, JudgeState, Status
+from calibration.stats.fit import fit
+from calibration.stats.runs import ScoredRun
+from calibration.stats.sample import Sample
+from gates.rules.facts import (
+    LabelledCase,
+    Limits,
+    MetricFacts,
+    RunFacts,
+    SpotCheckFacts,
+    ThresholdFacts,
+    VerdictFacts,
+    units_of,
+)
+from gates.rules.measuring import MetricScores
+from gates.rules.verdicts import decide
+
+NOW = datetime(2027, 1, 10, tzinfo=UTC)
+REGIME = Regime(
+    mapping_version_id=UUID(int=1),
+    mapping_key="quality",
+    version=1,
+    mapping_hash="a" * 64,
+    status=Status.APPROVED,
+    drift_state=DriftState.UNCHECKED,
+    method="isotonic",
+    calibration_set_id=UUID(int=2),
+    calibration_set_version_id=UUID(int=3),
+    anchor_content_hash="b" * 64,
+    rubric_version="v1",
+    score_scale_version="v1",
+)
+OTHER_ANCHORS = replace(REGIME, mapping_version_id=UUID(int=4), mapping_hash="c" * 64, calibration_set_id=UUID(int=5))
+
+
+@cache
+def close_fit():
+    human = np.linspace(0, 100, 101)
+    raw = np.clip(human + np.arange(101) * 7 % 5 - 2, 0, 100)
+    return fit(Sample([f"a{index:03}" for index in range(101)], human, np.array([raw, raw])))
+
+
+def around(mean, count=200):
+    """Scores from ten points below `mean` to ten above."""
+    return {f"c{index:03}": mean + (index % 5 - 2) * 5.0 for index in range(count)}
+
+
+def side(scores, run_id, **changes):
+    facts = RunFacts(
+        run_id=run_id,
+        judge_config_id=1,
+        judge_state=JudgeState.CALIBRATED,
+        regime=REGIME,
+        results_hash=str(run_id),
+        result_count=len(scores),
+        failed_count=sum(score is None for score in scores.values()),
+    )
+    return replace(facts, **changes)
+
+
+def labelled(run, baseline=None, *, count=30, **changes):
+    cases = tuple(LabelledCase(key, run[key], baseline and baseline[key]) for key in list(run)[:count])
+    facts = SpotCheckFacts(id=UUID(int=count), is_paired=bool(baseline), covers_run=True, cases=cases, batches=(count,))
+    return replace(facts, **changes)
+
+
+def metric(scores, before=None, *, limits, run=None, baseline=None, **changes):
+    """The facts and scores of one metric. `run` and `baseline` change the facts of that side."""
+    facts = MetricFacts(
+        key="quality",
+        threshold=ThresholdFacts(UUID(int=9), Limits(**limits), units_of(REGIME)) if limits else None,
+        run=side(scores, 2, **run or {}) if scores else None,
+        baseline=side(before, 1, **baseline or {}) if before else None,
+        in_force=REGIME,
+        has_had_calibrated_judge=True,
+    )
+    has_mapping = facts.run and facts.run.regime
+    return replace(facts, **changes), MetricScores(scored(scores), before and scored(before)) if has_mapping else None
+
+
+def scored(scores):
+    return ScoredRun(list(scores), np.array(list(scores.values()), dtype=float), close_fit())
+
+
+def facts_of(*metrics, has_baseline=False):
+    return VerdictFacts(
+        evaluation_id=1,
+        run_id=2,
+        baseline_run_id=1 if has_baseline else None,
+        decided_at=NOW,
+        metrics=tuple(facts for facts, _ in metrics),
+    )
+
+
+def decision(*metrics, has_baseline=False):
+    scores = {facts.key: scores for facts, scores in metrics if scores}
+    return decide(facts_of(*metrics, has_baseline=has_baseline), scores)
+
+
+def outcome(scores, before=None, **options):
+    """`before={}` is a baseline that lacks the metric."""
+    return decision(metric(scores, before, **options), has_baseline=before is not None).metrics[0]
+
+
+def said(found):
+    return found.outcome, *(reason.code for reason in found.reasons)
