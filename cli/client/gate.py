@@ -39,9 +39,12 @@ def gate(
         del body["cases"]
     with output.progress("Uploading the run") as show:
         path = f"{names.EVALUATIONS}/{names.evaluation_or_new(api, evaluation)['id']}/runs/import"
-        run_id = api.post(path, body)["runId"]
+        run = api.post(path, body)
         show("Waiting for the verdict")
-        verdict = api.post(f"/api/runs/{run_id}/verdicts", {"baselineRunId": baseline_id})
+        verdict = api.post(f"/api/runs/{run['runId']}/verdicts", {"baselineRunId": baseline_id})
+    output.warn(
+        *(f"{stored['key']}: {stored['withheld']['message']}" for stored in run["metrics"] if stored["withheld"])
+    )
     title = evaluation + (f", {label}" if label else "") + (f" against {baseline}" if baseline else "")
     report = reports.Report.of(verdict, title=title, link=api.link(verdict))
     if as_json:
