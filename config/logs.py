@@ -25,6 +25,6 @@ def loggable_path(request: HttpRequest) -> str:
     match = request.resolver_match
     if match is None:
         return "/accounts/…" if request.path.startswith("/accounts/") else quote(request.path)
-    if any(isinstance(part, str) for part in (*match.args, *match.captured_kwargs.values())):
+    if any(isinstance(part, str) for part in (*match.args, *match.kwargs.values())):
         return f"/{match.route}"
     return quote(request.path)

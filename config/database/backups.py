@@ -54,8 +54,8 @@ def check_backup(path: Path) -> None:
 
 def restore(address: str, path: Path, *, replace: bool) -> None:
     """All or nothing: the script's last line is its COMMIT, so one that breaks off changes nothing."""
-    arguments = ("--single-transaction", "--file=-", *PORTABLE, str(path.resolve()))
-    script = _start("pg_restore", *arguments, stdout=subprocess.PIPE)
+    source = str(path.resolve())
+    script = _start("pg_restore", "--single-transaction", "--file=-", *PORTABLE, source, stdout=subprocess.PIPE)
     arguments = ("--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", "--set=VERBOSITY=terse")
     psql = _start("psql", *arguments, address=address, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
     assert script.stdout

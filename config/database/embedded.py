@@ -12,7 +12,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg
@@ -99,6 +99,12 @@ class EmbeddedPostgres:
             if not self._wait_until_ready():
                 raise self._failure("did not start")
 
+    def keep_running(self) -> None:
+        """Like `ensure_running`, but cheap enough to call every second."""
+        self._link_socket()
+        if not is_held(self._alive):
+            self.ensure_running()
+
     def create_database(self) -> None:
         """Create the two roles and the database, or whichever of them is missing."""
         with holding(self._turn), psycopg.connect(self.conninfo(SUPERUSER, "postgres"), autocommit=True) as connection:
@@ -178,7 +184,7 @@ class EmbeddedPostgres:
         status = links.lstat()
         if status.st_uid != os.geteuid() or status.st_mode & 0o077:
             raise OperatorError(f"{links} is not private to you. Remove it, or choose a shorter ANCHORGATE_HOME.")
-        if not self.host.is_symlink():
+        with suppress(FileExistsError):
             self.host.symlink_to(self.data)
 
     def _failure(self, complaint: str) -> OperatorError:

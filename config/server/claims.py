@@ -6,20 +6,31 @@ import socket
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TypeVar
 
 from config.database.addresses import outside_address
 from config.errors import OperatorError
 from config.home import home_folder, make_private
 from config.locks import holding
 
-T = TypeVar("T")
-
 
 def claim_port(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    """Bound but not yet listening, so that a client is refused, not kept waiting, while the database is prepared."""
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    with _explained(host, port):
+        _patiently(lambda: listener.bind((host, port)))
+    return listener
+
+
+def start_listening(listener: socket.socket) -> None:
+    with _explained(*listener.getsockname()[:2]):  # Two servers can bind one port, but only one can listen.
+        listener.listen(2048)
+
+
+@contextmanager
+def _explained(host: str, port: int) -> Iterator[None]:
     try:
-        return _patiently(lambda: socket.create_server((host, port), family=family, backlog=2048))
+        yield
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise OperatorError(f"Port {port} is taken on {host}. Choose another with --port.") from error
@@ -41,10 +52,11 @@ def claim_home() -> Iterator[None]:
         yield
 
 
-def _patiently(claim: Callable[[], T]) -> T:
+def _patiently(claim: Callable[[], object]) -> None:
     """The processes of a server that was just killed take a moment to let go."""
     for _ in range(20):
         with suppress(OSError):
-            return claim()
+            claim()
+            return
         time.sleep(0.05)
-    return claim()
+    claim()

@@ -10,14 +10,21 @@ from django.conf import settings
 
 from config.database.schema import connected_to, serves_as_owner
 from config.home import home_folder, make_private
-from config.server.claims import claim_home, claim_port
+from config.server.claims import claim_home, claim_port, start_listening
 from config.server.supervisor import supervise
 from config.startup import ready_database
 
 logger = logging.getLogger(__name__)
 
 EVERY_INTERFACE = ("0.0.0.0", "::")
-OF_THE_REAL_INSTALLATION = ("DATABASE_URL", "DATABASE_OWNER_URL", "ANCHORGATE_SECRET_KEY", "ANCHORGATE_PUBLIC_URL")
+OF_THE_REAL_INSTALLATION = (
+    "DATABASE_URL",
+    "DATABASE_OWNER_URL",
+    "ANCHORGATE_SECRET_KEY",
+    "ANCHORGATE_PUBLIC_URL",
+    "ANCHORGATE_EMAIL_URL",
+    "ANCHORGATE_OIDC_ISSUER",
+)
 
 
 def serve(host: str, port: int) -> None:
@@ -49,6 +56,7 @@ def _serve(host: str, port: int, prepare: Callable[[], list[str]]) -> None:
                 )
             with connected_to(addresses.serving):
                 lines = prepare()
+            start_listening(listener)
             print(f"Anchorgate is at {settings.PUBLIC_URL}", *lines, "Ctrl-C stops it.", sep="\n", flush=True)
             supervise(listener)
 

@@ -63,6 +63,7 @@ class Supervisor(Arbiter):
         self.lifeline, self.held_end = os.pipe()
         self.postgres = None if outside_address() else embedded_postgres()
         self.under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+        app.cfg.set("post_fork", lambda arbiter, worker: self._hold_lifeline())
         super().__init__(app)
 
     def handle_int(self) -> None:
@@ -78,7 +79,7 @@ class Supervisor(Arbiter):
     def manage_workers(self) -> None:
         if self.postgres:
             try:
-                self.postgres.ensure_running()
+                self.postgres.keep_running()
             except OperatorError as error:
                 logger.error("%s", error)
                 time.sleep(2)
@@ -87,7 +88,6 @@ class Supervisor(Arbiter):
     def spawn_worker(self) -> int:
         has_job_worker = any(isinstance(worker, JobWorker) for worker in self.WORKERS.values())
         self.worker_class = self.cfg.worker_class if has_job_worker else JobWorker
-        self.cfg.set("post_fork", lambda arbiter, worker: self._hold_lifeline())
         try:
             return super().spawn_worker()
         except SystemExit as end:

@@ -7,7 +7,7 @@ from config.database.embedded import OWNER
 from tests.operations.evidence import Caller, Project, fingerprint
 from tests.support.calibration import reread
 from tests.support.database import throw_away_folder
-from tests.support.server import Installation
+from tests.support.server import Installation, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -19,8 +19,14 @@ def source(server):
         project.import_run(api, "backed up").raise_for_status()
         project.mapping = reread(Caller(api), project.mapping)
     project.key, project.backup = server.key, installation.folder / "evidence.dump"
-    installation.run("backup", project.backup)
-    project.fingerprint = fingerprint(installation.postgres.conninfo(OWNER))
+    owner = installation.postgres.conninfo(OWNER)
+
+    def back_up_between_jobs():
+        before = fingerprint(owner)
+        installation.run("backup", project.backup, "--replace")
+        return before if fingerprint(owner) == before else None
+
+    project.fingerprint = wait_for(back_up_between_jobs)
     return project
 
 

@@ -12,6 +12,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
     requests fail meanwhile. Here the first dead connection replaces them all.
     """
 
+    pool: ConnectionPool | None
+
     def get_new_connection(self, conn_params: dict[str, Any]) -> psycopg.Connection[Any]:
         connection = super().get_new_connection(conn_params)
         if not self.pool:
