@@ -14,6 +14,8 @@ from config.database.schema import connected_to, migrate_if_needed
 def load_django() -> None:
     # Not setdefault: the shell may be set up for some other Django project.
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    # Requests are what runs in parallel here. NumPy's own threads would only compete with them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     django.setup()
 
 
