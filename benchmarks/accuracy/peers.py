@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 
@@ -37,6 +36,7 @@ MEAN_INTERVALS: dict[str, MeanInterval] = {"ppi-python": ppi_interval, "cje-eval
 def cje_lower_bounds(panel: Panel, anchors: Integers, raw: Floats) -> Callable[[int, int], float]:
     """CJE's lower bound for the change from a baseline system to a candidate, with the anchors as its labels."""
     from cje import analyze_dataset
+    from cje.data.models import InferenceUnavailableError
 
     logging.getLogger("cje").setLevel(logging.CRITICAL)
     oracle = np.full(raw.shape, np.nan)
@@ -49,5 +49,12 @@ def cje_lower_bounds(panel: Panel, anchors: Integers, raw: Floats) -> Callable[[
         ]
         for system in range(len(raw))
     }
-    result = cache(lambda: analyze_dataset(fresh_draws_data=draws))
-    return lambda baseline, candidate: result().compare_policies(str(candidate), str(baseline))["ci_lower"] * TOP_SCORE
+    result = analyze_dataset(fresh_draws_data=draws)
+
+    def lower_bound(baseline: int, candidate: int) -> float:
+        try:
+            return result.compare_policies(str(candidate), str(baseline))["ci_lower"] * TOP_SCORE
+        except InferenceUnavailableError:
+            return -TOP_SCORE
+
+    return lower_bound
