@@ -1,3 +1,4 @@
+import hashlib
 import json
 import subprocess
 import sys
@@ -182,3 +183,12 @@ def test_any_scores_give_finite_figures_that_survive_json(rows):
     assert msgspec.json.decode(msgspec.json.encode(fitted), type=Fit) == fitted
     assert (np.diff(to_human(fitted.curve, np.arange(101))) >= 0).all()
     assert (np.diff(fitted.response.equating.human) >= 0).all()
+
+
+def test_a_stored_fit_is_reproduced_digit_for_digit():
+    """If this fails after a deliberate change, raise ALGORITHM_VERSION: stored fits would no longer verify."""
+    steps = np.arange(60)
+    human = steps * 37 % 101
+    runs = [0.6 * human + steps * stride % 41 for stride in (7, 11)]
+    digest = hashlib.sha256(msgspec.json.encode(fit(sample_of(human, *runs)))).hexdigest()
+    assert digest == "e3db9e3b2cb018810a5883ae969fccc19bf35f060ab861a6352b9b86aa9bfbd6"
