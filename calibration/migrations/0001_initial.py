@@ -47,6 +47,17 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_anchorset")],
+                "constraints": [
+                    core.guards.Refuses(name="calibration_anchorset_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="calibration_anchorset_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="calibration_anchorset_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -112,6 +123,52 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_anchorversion")],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("organization", "anchor_set", "version"), name="anchor_versions_are_numbered"
+                    ),
+                    models.UniqueConstraint(
+                        condition=models.Q(("status", "approved")),
+                        fields=("organization", "anchor_set"),
+                        name="one_approved_anchor_version",
+                    ),
+                    core.guards.Requires(
+                        condition="NEW.status = 'draft'",
+                        message="a version starts as a draft",
+                        name="anchor_version_starts_as_draft",
+                        on="INSERT",
+                    ),
+                    core.guards.Requires(
+                        condition="CASE NEW.status\n                WHEN 'approved' THEN OLD.status = 'draft' AND EXISTS (SELECT FROM calibration_anchorreview WHERE subject_id = NEW.id AND decision = NEW.status) AND NOT EXISTS (\n        SELECT FROM calibration_anchorversion newer JOIN calibration_anchorreview review ON review.subject_id = newer.id\n        WHERE newer.organization_id = NEW.organization_id AND newer.anchor_set_id = NEW.anchor_set_id AND newer.version > NEW.version AND review.decision = 'approved'\n    )\n                WHEN 'rejected' THEN OLD.status = 'draft' AND EXISTS (SELECT FROM calibration_anchorreview WHERE subject_id = NEW.id AND decision = NEW.status)\n                WHEN 'superseded' THEN OLD.status = 'approved' AND EXISTS (\n        SELECT FROM calibration_anchorversion newer JOIN calibration_anchorreview review ON review.subject_id = newer.id\n        WHERE newer.organization_id = NEW.organization_id AND newer.anchor_set_id = NEW.anchor_set_id AND newer.version > NEW.version AND review.decision = 'approved'\n    )\n                WHEN 'retired' THEN OLD.status IN ('approved', 'superseded') AND false\n            END",
+                        message="a version makes only legal changes of status, each backed by a review",
+                        name="anchor_version_follows_lifecycle",
+                        on="UPDATE",
+                    ),
+                    core.guards.Refuses(name="calibration_anchorversion_kept", statements="DELETE OR TRUNCATE"),
+                    core.guards.OnlyChanges(columns=["status"], name="calibration_anchorversion_frozen"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="calibration_anchorversion_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="calibration_anchorversion_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="anchor_set_id",
+                        name="calibration_anchorversion_anchor_set_tenant",
+                        target="calibration_anchorset",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="parent_id",
+                        name="calibration_anchorversion_parent_tenant",
+                        target="calibration_anchorversion",
+                        target_column="id",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="AnchorReview",
@@ -153,6 +210,37 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_anchorreview")],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("rationale__regex", "\\S.{8,}\\S")), name="anchorreview_has_rationale"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("decision__in", ["approved", "rejected"])), name="anchorreview_decides"
+                    ),
+                    core.guards.Requires(
+                        condition="EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
+                        message="only an admin of the organization can record this decision",
+                        name="anchorreview_by_admin",
+                        on="INSERT",
+                    ),
+                    core.guards.Refuses(
+                        name="calibration_anchorreview_kept", statements="UPDATE OR DELETE OR TRUNCATE"
+                    ),
+                    models.UniqueConstraint(fields=("organization", "id"), name="calibration_anchorreview_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="calibration_anchorreview_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="subject_id",
+                        name="calibration_anchorreview_subject_tenant",
+                        target="calibration_anchorversion",
+                        target_column="id",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -195,6 +283,21 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("version", "anchor_key"), name="one_anchor_a_key"),
+                    models.CheckConstraint(
+                        condition=models.Q(("human_score__range", (0, 100))), name="human_score_on_scale"
+                    ),
+                    core.guards.PartOf(
+                        column="version_id",
+                        count_column="anchor_count",
+                        name="anchor_is_part_of_version",
+                        parent="calibration_anchorversion",
+                    ),
+                    core.guards.Refuses(name="calibration_anchor_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="CalibrationRun",
@@ -238,6 +341,33 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_calibrationrun")],
+                "constraints": [
+                    core.guards.Refuses(
+                        name="calibration_calibrationrun_kept", statements="UPDATE OR DELETE OR TRUNCATE"
+                    ),
+                    models.UniqueConstraint(
+                        fields=("organization", "id"), name="calibration_calibrationrun_tenant_key"
+                    ),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="calibration_calibrationrun_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="anchor_version_id",
+                        name="calibration_calibrationrun_anchor_version_tenant",
+                        target="calibration_anchorversion",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="judge_id",
+                        name="calibration_calibrationrun_judge_tenant",
+                        target="judges_judgeconfig",
+                        target_column="id",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -281,6 +411,27 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name": "drift check",
+                "constraints": [
+                    core.guards.Requires(
+                        condition="NEW.mapping_hash = (\n                    SELECT mapping_hash FROM calibration_mappingversion WHERE id = NEW.mapping_id\n                )",
+                        message="a drift check carries the hash of its mapping",
+                        name="drift_check_names_its_hash",
+                        on="INSERT",
+                    ),
+                    core.guards.Refuses(name="calibration_driftevent_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="calibration_driftevent_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="mapping_id",
+                        name="calibration_driftevent_mapping_tenant",
+                        target="calibration_mappingversion",
+                        target_column="id",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -318,6 +469,47 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["mapping_hash", "sequence"], name="resolutions_of_a_hash"),
+                    models.Index(fields=["organization", "-created_at", "-id"], name="newest_driftresolution"),
+                ],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("rationale__regex", "\\S.{8,}\\S")), name="resolution_has_rationale"
+                    ),
+                    core.guards.Requires(
+                        condition="EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
+                        message="only an admin of the organization can record this decision",
+                        name="resolution_by_admin",
+                        on="INSERT",
+                    ),
+                    core.guards.Requires(
+                        condition="EXISTS (\n                    SELECT FROM calibration_driftevent\n                    WHERE id = NEW.stable_check_id AND status = 'stable'\n                      AND mapping_hash = NEW.mapping_hash AND sequence = NEW.sequence\n                )",
+                        message="a resolution cites a stable check of the same mapping",
+                        name="resolution_cites_a_stable_check",
+                        on="INSERT",
+                    ),
+                    core.guards.Refuses(
+                        name="calibration_driftresolution_kept", statements="UPDATE OR DELETE OR TRUNCATE"
+                    ),
+                    models.UniqueConstraint(
+                        fields=("organization", "id"), name="calibration_driftresolution_tenant_key"
+                    ),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="calibration_driftresolution_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="stable_check_id",
+                        name="calibration_driftresolution_stable_check_tenant",
+                        target="calibration_driftevent",
+                        target_column="id",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="MappingVersion",
@@ -402,6 +594,78 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    core.guards.Requires(
+                        condition="NEW.status = 'draft'",
+                        message="a version starts as a draft",
+                        name="mapping_version_starts_as_draft",
+                        on="INSERT",
+                    ),
+                    core.guards.Requires(
+                        condition="CASE NEW.status\n                WHEN 'approved' THEN OLD.status = 'draft' AND EXISTS (SELECT FROM calibration_mappingreview WHERE subject_id = NEW.id AND decision = NEW.status) AND NOT EXISTS (\n        SELECT FROM calibration_mappingversion newer JOIN calibration_mappingreview review ON review.subject_id = newer.id\n        WHERE newer.organization_id = NEW.organization_id AND newer.key = NEW.key AND newer.version > NEW.version AND review.decision = 'approved'\n    )\n                WHEN 'rejected' THEN OLD.status = 'draft' AND EXISTS (SELECT FROM calibration_mappingreview WHERE subject_id = NEW.id AND decision = NEW.status)\n                WHEN 'superseded' THEN OLD.status = 'approved' AND EXISTS (\n        SELECT FROM calibration_mappingversion newer JOIN calibration_mappingreview review ON review.subject_id = newer.id\n        WHERE newer.organization_id = NEW.organization_id AND newer.key = NEW.key AND newer.version > NEW.version AND review.decision = 'approved'\n    )\n                WHEN 'retired' THEN OLD.status IN ('approved', 'superseded') AND EXISTS (SELECT FROM calibration_retirement WHERE mapping_id = NEW.id)\n            END",
+                        message="a version makes only legal changes of status, each backed by a review",
+                        name="mapping_version_follows_lifecycle",
+                        on="UPDATE",
+                    ),
+                    core.guards.Requires(
+                        condition="EXISTS (\n    SELECT FROM calibration_scoremapping function\n    JOIN calibration_calibrationrun run ON run.id = function.calibration_run_id\n    JOIN calibration_anchorversion anchors ON anchors.id = run.anchor_version_id\n    WHERE function.id = NEW.score_mapping_id AND function.parameters ->> 'method' = NEW.method\n      AND run.id = NEW.calibration_run_id AND run.judge_id = NEW.judge_id\n      AND anchors.id = NEW.anchor_version_id AND anchors.anchor_set_id = NEW.anchor_set_id\n      AND anchors.score_scale_version = NEW.score_scale_version\n) AND EXISTS (SELECT FROM calibration_anchorversion WHERE id = NEW.anchor_version_id AND status = 'approved')",
+                        message="a mapping must agree with its run and function, and rest on approved anchors",
+                        name="mapping_lineage_agrees",
+                        on="INSERT",
+                    ),
+                    core.guards.Requires(
+                        condition="NEW.status <> 'approved' OR EXISTS (SELECT FROM calibration_anchorversion WHERE id = NEW.anchor_version_id AND status = 'approved') AND NOT EXISTS (\n    SELECT FROM calibration_driftevent event\n    WHERE event.mapping_hash = NEW.mapping_hash AND event.status = 'block' AND event.sequence > (\n        SELECT coalesce(max(sequence), 0) FROM calibration_driftresolution resolved WHERE resolved.mapping_hash = NEW.mapping_hash\n    )\n)",
+                        message="a mapping is approved only on approved anchors and without blocking drift",
+                        name="mapping_is_approvable",
+                        on="UPDATE",
+                    ),
+                    core.guards.Refuses(name="calibration_mappingversion_kept", statements="DELETE OR TRUNCATE"),
+                    core.guards.OnlyChanges(columns=["status"], name="calibration_mappingversion_frozen"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="calibration_mappingversion_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="parent_id",
+                        name="calibration_mappingversion_parent_tenant",
+                        target="calibration_mappingversion",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="anchor_set_id",
+                        name="calibration_mappingversion_anchor_set_tenant",
+                        target="calibration_anchorset",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="anchor_version_id",
+                        name="calibration_mappingversion_anchor_version_tenant",
+                        target="calibration_anchorversion",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="judge_id",
+                        name="calibration_mappingversion_judge_tenant",
+                        target="judges_judgeconfig",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="calibration_run_id",
+                        name="calibration_mappingversion_calibration_run_tenant",
+                        target="calibration_calibrationrun",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="score_mapping_id",
+                        name="calibration_mappingversion_score_mapping_tenant",
+                        target="calibration_scoremapping",
+                        target_column="id",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="MappingReview",
@@ -443,6 +707,37 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_mappingreview")],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("rationale__regex", "\\S.{8,}\\S")), name="mappingreview_has_rationale"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("decision__in", ["approved", "rejected"])), name="mappingreview_decides"
+                    ),
+                    core.guards.Requires(
+                        condition="EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
+                        message="only an admin of the organization can record this decision",
+                        name="mappingreview_by_admin",
+                        on="INSERT",
+                    ),
+                    core.guards.Refuses(
+                        name="calibration_mappingreview_kept", statements="UPDATE OR DELETE OR TRUNCATE"
+                    ),
+                    models.UniqueConstraint(fields=("organization", "id"), name="calibration_mappingreview_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="calibration_mappingreview_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="subject_id",
+                        name="calibration_mappingreview_subject_tenant",
+                        target="calibration_mappingversion",
+                        target_column="id",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -481,6 +776,22 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_driftschedule")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("organization", "id"), name="calibration_driftschedule_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="calibration_driftschedule_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="mapping_id",
+                        name="calibration_driftschedule_mapping_tenant",
+                        target="calibration_mappingversion",
+                        target_column="id",
+                    ),
+                ],
             },
         ),
         migrations.AddField(
@@ -526,6 +837,34 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_retirement")],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("rationale__regex", "\\S.{8,}\\S")), name="retirement_has_rationale"
+                    ),
+                    core.guards.Requires(
+                        condition="EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
+                        message="only an admin of the organization can record this decision",
+                        name="retirement_by_admin",
+                        on="INSERT",
+                    ),
+                    core.guards.Refuses(name="calibration_retirement_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="calibration_retirement_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="calibration_retirement_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="mapping_id",
+                        name="calibration_retirement_mapping_tenant",
+                        target="calibration_mappingversion",
+                        target_column="id",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="ScoreMapping",
@@ -561,6 +900,25 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_scoremapping")],
+                "constraints": [
+                    core.guards.Refuses(
+                        name="calibration_scoremapping_kept", statements="UPDATE OR DELETE OR TRUNCATE"
+                    ),
+                    models.UniqueConstraint(fields=("organization", "id"), name="calibration_scoremapping_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="calibration_scoremapping_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="calibration_run_id",
+                        name="calibration_scoremapping_calibration_run_tenant",
+                        target="calibration_calibrationrun",
+                        target_column="id",
+                    ),
+                ],
             },
         ),
         migrations.AddField(
@@ -568,372 +926,6 @@ class Migration(migrations.Migration):
             name="score_mapping",
             field=models.OneToOneField(
                 on_delete=django.db.models.deletion.PROTECT, related_name="+", to="calibration.scoremapping"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="anchorset",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_anchorset"),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorset",
-            constraint=core.guards.Refuses(
-                name="calibration_anchorset_kept", statements="UPDATE OR DELETE OR TRUNCATE"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorset",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="calibration_anchorset_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorset",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="calibration_anchorset_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="anchorversion",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_anchorversion"),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorversion",
-            constraint=models.UniqueConstraint(
-                fields=("organization", "anchor_set", "version"), name="anchor_versions_are_numbered"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorversion",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("status", "approved")),
-                fields=("organization", "anchor_set"),
-                name="one_approved_anchor_version",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorversion",
-            constraint=core.guards.Requires(
-                condition="NEW.status = 'draft'",
-                message="a version starts as a draft",
-                name="anchor_version_starts_as_draft",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorversion",
-            constraint=core.guards.Requires(
-                condition="CASE NEW.status\n                WHEN 'approved' THEN OLD.status = 'draft' AND EXISTS (SELECT FROM calibration_anchorreview WHERE subject_id = NEW.id AND decision = NEW.status) AND NOT EXISTS (\n        SELECT FROM calibration_anchorversion newer JOIN calibration_anchorreview review ON review.subject_id = newer.id\n        WHERE newer.organization_id = NEW.organization_id AND newer.anchor_set_id = NEW.anchor_set_id AND newer.version > NEW.version AND review.decision = 'approved'\n    )\n                WHEN 'rejected' THEN OLD.status = 'draft' AND EXISTS (SELECT FROM calibration_anchorreview WHERE subject_id = NEW.id AND decision = NEW.status)\n                WHEN 'superseded' THEN OLD.status = 'approved' AND EXISTS (\n        SELECT FROM calibration_anchorversion newer JOIN calibration_anchorreview review ON review.subject_id = newer.id\n        WHERE newer.organization_id = NEW.organization_id AND newer.anchor_set_id = NEW.anchor_set_id AND newer.version > NEW.version AND review.decision = 'approved'\n    )\n                WHEN 'retired' THEN OLD.status IN ('approved', 'superseded') AND false\n            END",
-                message="a version makes only legal changes of status, each backed by a review",
-                name="anchor_version_follows_lifecycle",
-                on="UPDATE",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorversion",
-            constraint=core.guards.Refuses(name="calibration_anchorversion_kept", statements="DELETE OR TRUNCATE"),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorversion",
-            constraint=core.guards.OnlyChanges(columns=["status"], name="calibration_anchorversion_frozen"),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorversion",
-            constraint=models.UniqueConstraint(
-                fields=("organization", "id"), name="calibration_anchorversion_tenant_key"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorversion",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="calibration_anchorversion_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorversion",
-            constraint=core.guards.SameOrganization(
-                column="anchor_set_id",
-                name="calibration_anchorversion_anchor_set_tenant",
-                target="calibration_anchorset",
-                target_column="id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorversion",
-            constraint=core.guards.SameOrganization(
-                column="parent_id",
-                name="calibration_anchorversion_parent_tenant",
-                target="calibration_anchorversion",
-                target_column="id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="anchorreview",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_anchorreview"),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorreview",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("rationale__regex", "\\S.{8,}\\S")), name="anchorreview_has_rationale"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorreview",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("decision__in", ["approved", "rejected"])), name="anchorreview_decides"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorreview",
-            constraint=core.guards.Requires(
-                condition="EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
-                message="only an admin of the organization can record this decision",
-                name="anchorreview_by_admin",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorreview",
-            constraint=core.guards.Refuses(
-                name="calibration_anchorreview_kept", statements="UPDATE OR DELETE OR TRUNCATE"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorreview",
-            constraint=models.UniqueConstraint(
-                fields=("organization", "id"), name="calibration_anchorreview_tenant_key"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorreview",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="calibration_anchorreview_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="anchorreview",
-            constraint=core.guards.SameOrganization(
-                column="subject_id",
-                name="calibration_anchorreview_subject_tenant",
-                target="calibration_anchorversion",
-                target_column="id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="anchor",
-            constraint=models.UniqueConstraint(fields=("version", "anchor_key"), name="one_anchor_a_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="anchor",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("human_score__range", (0, 100))), name="human_score_on_scale"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="anchor",
-            constraint=core.guards.PartOf(
-                column="version_id",
-                count_column="anchor_count",
-                name="anchor_is_part_of_version",
-                parent="calibration_anchorversion",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="anchor",
-            constraint=core.guards.Refuses(name="calibration_anchor_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
-        ),
-        migrations.AddIndex(
-            model_name="calibrationrun",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_calibrationrun"),
-        ),
-        migrations.AddConstraint(
-            model_name="calibrationrun",
-            constraint=core.guards.Refuses(
-                name="calibration_calibrationrun_kept", statements="UPDATE OR DELETE OR TRUNCATE"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="calibrationrun",
-            constraint=models.UniqueConstraint(
-                fields=("organization", "id"), name="calibration_calibrationrun_tenant_key"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="calibrationrun",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="calibration_calibrationrun_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="calibrationrun",
-            constraint=core.guards.SameOrganization(
-                column="anchor_version_id",
-                name="calibration_calibrationrun_anchor_version_tenant",
-                target="calibration_anchorversion",
-                target_column="id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="calibrationrun",
-            constraint=core.guards.SameOrganization(
-                column="judge_id",
-                name="calibration_calibrationrun_judge_tenant",
-                target="judges_judgeconfig",
-                target_column="id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="driftresolution",
-            index=models.Index(fields=["mapping_hash", "sequence"], name="resolutions_of_a_hash"),
-        ),
-        migrations.AddIndex(
-            model_name="driftresolution",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_driftresolution"),
-        ),
-        migrations.AddConstraint(
-            model_name="driftresolution",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("rationale__regex", "\\S.{8,}\\S")), name="resolution_has_rationale"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="driftresolution",
-            constraint=core.guards.Requires(
-                condition="EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
-                message="only an admin of the organization can record this decision",
-                name="resolution_by_admin",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="driftresolution",
-            constraint=core.guards.Requires(
-                condition="EXISTS (\n                    SELECT FROM calibration_driftevent\n                    WHERE id = NEW.stable_check_id AND status = 'stable'\n                      AND mapping_hash = NEW.mapping_hash AND sequence = NEW.sequence\n                )",
-                message="a resolution cites a stable check of the same mapping",
-                name="resolution_cites_a_stable_check",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="driftresolution",
-            constraint=core.guards.Refuses(
-                name="calibration_driftresolution_kept", statements="UPDATE OR DELETE OR TRUNCATE"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="driftresolution",
-            constraint=models.UniqueConstraint(
-                fields=("organization", "id"), name="calibration_driftresolution_tenant_key"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="driftresolution",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="calibration_driftresolution_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="driftresolution",
-            constraint=core.guards.SameOrganization(
-                column="stable_check_id",
-                name="calibration_driftresolution_stable_check_tenant",
-                target="calibration_driftevent",
-                target_column="id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="mappingreview",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_mappingreview"),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingreview",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("rationale__regex", "\\S.{8,}\\S")), name="mappingreview_has_rationale"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingreview",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("decision__in", ["approved", "rejected"])), name="mappingreview_decides"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingreview",
-            constraint=core.guards.Requires(
-                condition="EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
-                message="only an admin of the organization can record this decision",
-                name="mappingreview_by_admin",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingreview",
-            constraint=core.guards.Refuses(
-                name="calibration_mappingreview_kept", statements="UPDATE OR DELETE OR TRUNCATE"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingreview",
-            constraint=models.UniqueConstraint(
-                fields=("organization", "id"), name="calibration_mappingreview_tenant_key"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingreview",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="calibration_mappingreview_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingreview",
-            constraint=core.guards.SameOrganization(
-                column="subject_id",
-                name="calibration_mappingreview_subject_tenant",
-                target="calibration_mappingversion",
-                target_column="id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="driftschedule",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_driftschedule"),
-        ),
-        migrations.AddConstraint(
-            model_name="driftschedule",
-            constraint=models.UniqueConstraint(
-                fields=("organization", "id"), name="calibration_driftschedule_tenant_key"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="driftschedule",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="calibration_driftschedule_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="driftschedule",
-            constraint=core.guards.SameOrganization(
-                column="mapping_id",
-                name="calibration_driftschedule_mapping_tenant",
-                target="calibration_mappingversion",
-                target_column="id",
             ),
         ),
         migrations.AddIndex(
@@ -962,121 +954,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="driftevent",
-            constraint=core.guards.Requires(
-                condition="NEW.mapping_hash = (\n                    SELECT mapping_hash FROM calibration_mappingversion WHERE id = NEW.mapping_id\n                )",
-                message="a drift check carries the hash of its mapping",
-                name="drift_check_names_its_hash",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="driftevent",
-            constraint=core.guards.Refuses(
-                name="calibration_driftevent_kept", statements="UPDATE OR DELETE OR TRUNCATE"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="driftevent",
             constraint=models.UniqueConstraint(fields=("organization", "id"), name="calibration_driftevent_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="driftevent",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="calibration_driftevent_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="driftevent",
-            constraint=core.guards.SameOrganization(
-                column="mapping_id",
-                name="calibration_driftevent_mapping_tenant",
-                target="calibration_mappingversion",
-                target_column="id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="retirement",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_retirement"),
-        ),
-        migrations.AddConstraint(
-            model_name="retirement",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("rationale__regex", "\\S.{8,}\\S")), name="retirement_has_rationale"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="retirement",
-            constraint=core.guards.Requires(
-                condition="EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
-                message="only an admin of the organization can record this decision",
-                name="retirement_by_admin",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="retirement",
-            constraint=core.guards.Refuses(
-                name="calibration_retirement_kept", statements="UPDATE OR DELETE OR TRUNCATE"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="retirement",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="calibration_retirement_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="retirement",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="calibration_retirement_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="retirement",
-            constraint=core.guards.SameOrganization(
-                column="mapping_id",
-                name="calibration_retirement_mapping_tenant",
-                target="calibration_mappingversion",
-                target_column="id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="scoremapping",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_scoremapping"),
-        ),
-        migrations.AddConstraint(
-            model_name="scoremapping",
-            constraint=core.guards.Refuses(
-                name="calibration_scoremapping_kept", statements="UPDATE OR DELETE OR TRUNCATE"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="scoremapping",
-            constraint=models.UniqueConstraint(
-                fields=("organization", "id"), name="calibration_scoremapping_tenant_key"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="scoremapping",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="calibration_scoremapping_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="scoremapping",
-            constraint=core.guards.SameOrganization(
-                column="calibration_run_id",
-                name="calibration_scoremapping_calibration_run_tenant",
-                target="calibration_calibrationrun",
-                target_column="id",
-            ),
         ),
         migrations.AddIndex(
             model_name="mappingversion",
@@ -1098,115 +976,8 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="mappingversion",
-            constraint=core.guards.Requires(
-                condition="NEW.status = 'draft'",
-                message="a version starts as a draft",
-                name="mapping_version_starts_as_draft",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingversion",
-            constraint=core.guards.Requires(
-                condition="CASE NEW.status\n                WHEN 'approved' THEN OLD.status = 'draft' AND EXISTS (SELECT FROM calibration_mappingreview WHERE subject_id = NEW.id AND decision = NEW.status) AND NOT EXISTS (\n        SELECT FROM calibration_mappingversion newer JOIN calibration_mappingreview review ON review.subject_id = newer.id\n        WHERE newer.organization_id = NEW.organization_id AND newer.key = NEW.key AND newer.version > NEW.version AND review.decision = 'approved'\n    )\n                WHEN 'rejected' THEN OLD.status = 'draft' AND EXISTS (SELECT FROM calibration_mappingreview WHERE subject_id = NEW.id AND decision = NEW.status)\n                WHEN 'superseded' THEN OLD.status = 'approved' AND EXISTS (\n        SELECT FROM calibration_mappingversion newer JOIN calibration_mappingreview review ON review.subject_id = newer.id\n        WHERE newer.organization_id = NEW.organization_id AND newer.key = NEW.key AND newer.version > NEW.version AND review.decision = 'approved'\n    )\n                WHEN 'retired' THEN OLD.status IN ('approved', 'superseded') AND EXISTS (SELECT FROM calibration_retirement WHERE mapping_id = NEW.id)\n            END",
-                message="a version makes only legal changes of status, each backed by a review",
-                name="mapping_version_follows_lifecycle",
-                on="UPDATE",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingversion",
-            constraint=core.guards.Requires(
-                condition="EXISTS (\n    SELECT FROM calibration_scoremapping function\n    JOIN calibration_calibrationrun run ON run.id = function.calibration_run_id\n    JOIN calibration_anchorversion anchors ON anchors.id = run.anchor_version_id\n    WHERE function.id = NEW.score_mapping_id AND function.parameters ->> 'method' = NEW.method\n      AND run.id = NEW.calibration_run_id AND run.judge_id = NEW.judge_id\n      AND anchors.id = NEW.anchor_version_id AND anchors.anchor_set_id = NEW.anchor_set_id\n      AND anchors.score_scale_version = NEW.score_scale_version\n) AND EXISTS (SELECT FROM calibration_anchorversion WHERE id = NEW.anchor_version_id AND status = 'approved')",
-                message="a mapping must agree with its run and function, and rest on approved anchors",
-                name="mapping_lineage_agrees",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingversion",
-            constraint=core.guards.Requires(
-                condition="NEW.status <> 'approved' OR EXISTS (SELECT FROM calibration_anchorversion WHERE id = NEW.anchor_version_id AND status = 'approved') AND NOT EXISTS (\n    SELECT FROM calibration_driftevent event\n    WHERE event.mapping_hash = NEW.mapping_hash AND event.status = 'block' AND event.sequence > (\n        SELECT coalesce(max(sequence), 0) FROM calibration_driftresolution resolved WHERE resolved.mapping_hash = NEW.mapping_hash\n    )\n)",
-                message="a mapping is approved only on approved anchors and without blocking drift",
-                name="mapping_is_approvable",
-                on="UPDATE",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingversion",
-            constraint=core.guards.Refuses(name="calibration_mappingversion_kept", statements="DELETE OR TRUNCATE"),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingversion",
-            constraint=core.guards.OnlyChanges(columns=["status"], name="calibration_mappingversion_frozen"),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingversion",
             constraint=models.UniqueConstraint(
                 fields=("organization", "id"), name="calibration_mappingversion_tenant_key"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingversion",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="calibration_mappingversion_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingversion",
-            constraint=core.guards.SameOrganization(
-                column="parent_id",
-                name="calibration_mappingversion_parent_tenant",
-                target="calibration_mappingversion",
-                target_column="id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingversion",
-            constraint=core.guards.SameOrganization(
-                column="anchor_set_id",
-                name="calibration_mappingversion_anchor_set_tenant",
-                target="calibration_anchorset",
-                target_column="id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingversion",
-            constraint=core.guards.SameOrganization(
-                column="anchor_version_id",
-                name="calibration_mappingversion_anchor_version_tenant",
-                target="calibration_anchorversion",
-                target_column="id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingversion",
-            constraint=core.guards.SameOrganization(
-                column="judge_id",
-                name="calibration_mappingversion_judge_tenant",
-                target="judges_judgeconfig",
-                target_column="id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingversion",
-            constraint=core.guards.SameOrganization(
-                column="calibration_run_id",
-                name="calibration_mappingversion_calibration_run_tenant",
-                target="calibration_calibrationrun",
-                target_column="id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="mappingversion",
-            constraint=core.guards.SameOrganization(
-                column="score_mapping_id",
-                name="calibration_mappingversion_score_mapping_tenant",
-                target="calibration_scoremapping",
-                target_column="id",
             ),
         ),
     ]

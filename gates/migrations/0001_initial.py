@@ -66,6 +66,47 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("label_count__lt", models.F("item_count"))),
+                        fields=["organization", "-created_at"],
+                        name="open_spot_checks",
+                    ),
+                    models.Index(fields=["organization", "-created_at", "-id"], name="newest_spotcheck"),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("run", "metric_key", "baseline_run"),
+                        name="one_spot_check_a_comparison",
+                        nulls_distinct=False,
+                    ),
+                    core.guards.Requires(
+                        condition="(NEW.baseline_run_id IS NULL OR EXISTS (\n    SELECT FROM scorers_run run JOIN scorers_run baseline USING (evaluation_id)\n    WHERE run.id = NEW.run_id AND baseline.id = NEW.baseline_run_id\n      AND coalesce(run.original_id, run.id) <> coalesce(baseline.original_id, baseline.id)\n)) AND NOT EXISTS (\n                    SELECT FROM scorers_run WHERE id IN (NEW.run_id, NEW.baseline_run_id) AND original_id IS NOT NULL\n                )",
+                        message="a spot check draws from imported runs of one evaluation",
+                        name="spot_check_names_imported_runs",
+                        on="INSERT",
+                    ),
+                    core.guards.Refuses(name="gates_spotcheck_kept", statements="DELETE OR TRUNCATE"),
+                    core.guards.OnlyChanges(columns=["item_count", "label_count"], name="gates_spotcheck_frozen"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="gates_spotcheck_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="gates_spotcheck_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="run_id", name="gates_spotcheck_run_tenant", target="scorers_run", target_column="id"
+                    ),
+                    core.guards.SameOrganization(
+                        column="baseline_run_id",
+                        name="gates_spotcheck_baseline_run_tenant",
+                        target="scorers_run",
+                        target_column="id",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="SpotCheckBatch",
@@ -104,6 +145,24 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name_plural": "spot check batches",
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_spotcheckbatch")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("spot_check", "number"), name="batches_are_numbered"),
+                    core.guards.Refuses(name="gates_spotcheckbatch_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="gates_spotcheckbatch_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="gates_spotcheckbatch_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="spot_check_id",
+                        name="gates_spotcheckbatch_spot_check_tenant",
+                        target="gates_spotcheck",
+                        target_column="id",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -153,6 +212,48 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_spotcheckitem")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("spot_check", "run", "case_key"), name="an_answer_is_drawn_once"),
+                    models.UniqueConstraint(fields=("spot_check", "position"), name="one_item_a_position"),
+                    core.guards.Requires(
+                        condition="EXISTS (\n                    SELECT FROM gates_spotcheckbatch batch JOIN gates_spotcheck sample ON sample.id = batch.spot_check_id\n                    WHERE batch.id = NEW.batch_id AND sample.id = NEW.spot_check_id\n                      AND NEW.run_id IN (sample.run_id, sample.baseline_run_id)\n                )",
+                        message="an item is an answer of one of the runs of its spot check",
+                        name="item_is_from_the_checked_runs",
+                        on="INSERT",
+                    ),
+                    core.guards.PartOf(
+                        column="batch_id",
+                        count_column="item_count",
+                        name="item_is_part_of_batch",
+                        parent="gates_spotcheckbatch",
+                    ),
+                    core.guards.Refuses(name="gates_spotcheckitem_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="gates_spotcheckitem_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="gates_spotcheckitem_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="spot_check_id",
+                        name="gates_spotcheckitem_spot_check_tenant",
+                        target="gates_spotcheck",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="batch_id",
+                        name="gates_spotcheckitem_batch_tenant",
+                        target="gates_spotcheckbatch",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="run_id", name="gates_spotcheckitem_run_tenant", target="scorers_run", target_column="id"
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="SpotCheckLabel",
@@ -185,6 +286,26 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_spotchecklabel")],
+                "constraints": [
+                    models.CheckConstraint(condition=models.Q(("human_score__range", (0, 100))), name="label_on_scale"),
+                    core.guards.Refuses(name="gates_spotchecklabel_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="gates_spotchecklabel_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="gates_spotchecklabel_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="item_id",
+                        name="gates_spotchecklabel_item_tenant",
+                        target="gates_spotcheckitem",
+                        target_column="id",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Threshold",
@@ -237,6 +358,49 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["organization", "status", "-created_at"], name="thresholds_by_status"),
+                    models.Index(fields=["organization", "-created_at", "-id"], name="newest_threshold"),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("evaluation", "metric_key", "version"), name="thresholds_are_numbered"
+                    ),
+                    models.UniqueConstraint(
+                        condition=models.Q(("status", "approved")),
+                        fields=("evaluation", "metric_key"),
+                        name="one_approved_threshold",
+                    ),
+                    core.guards.Requires(
+                        condition="NEW.status = 'proposed'\n                    AND num_nonnulls(NEW.limits ->> 'minimum', NEW.limits ->> 'maxRegression') > 0",
+                        message="a threshold starts as a proposal, with a minimum or a largest regression",
+                        name="threshold_starts_as_proposal",
+                        on="INSERT",
+                    ),
+                    core.guards.Requires(
+                        condition="CASE NEW.status\n                    WHEN 'approved' THEN OLD.status = 'proposed' AND EXISTS (SELECT FROM gates_thresholdreview WHERE subject_id = NEW.id AND decision = NEW.status) AND NOT EXISTS (\n    SELECT FROM gates_threshold newer JOIN gates_thresholdreview review ON review.subject_id = newer.id\n    WHERE newer.evaluation_id = NEW.evaluation_id AND newer.metric_key = NEW.metric_key\n      AND newer.version > NEW.version AND review.decision = 'approved'\n)\n                    WHEN 'rejected' THEN OLD.status = 'proposed' AND EXISTS (SELECT FROM gates_thresholdreview WHERE subject_id = NEW.id AND decision = NEW.status)\n                    WHEN 'superseded' THEN OLD.status = 'approved' AND EXISTS (\n    SELECT FROM gates_threshold newer JOIN gates_thresholdreview review ON review.subject_id = newer.id\n    WHERE newer.evaluation_id = NEW.evaluation_id AND newer.metric_key = NEW.metric_key\n      AND newer.version > NEW.version AND review.decision = 'approved'\n)\n                    WHEN 'withdrawn' THEN OLD.status IN ('proposed', 'approved') AND EXISTS (SELECT FROM gates_withdrawal WHERE threshold_id = NEW.id)\n                END AND (NEW.status = 'approved' OR NEW.units::text IS NOT DISTINCT FROM OLD.units::text)",
+                        message="a threshold makes only legal changes of status, each backed by a decision of an admin",
+                        name="threshold_follows_lifecycle",
+                        on="UPDATE",
+                    ),
+                    core.guards.Refuses(name="gates_threshold_kept", statements="DELETE OR TRUNCATE"),
+                    core.guards.OnlyChanges(columns=["status", "units"], name="gates_threshold_frozen"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="gates_threshold_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="gates_threshold_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="evaluation_id",
+                        name="gates_threshold_evaluation_tenant",
+                        target="scorers_evaluation",
+                        target_column="id",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="ThresholdReview",
@@ -276,6 +440,35 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_thresholdreview")],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("rationale__regex", "\\S.{8,}\\S")), name="thresholdreview_has_rationale"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("decision__in", ["approved", "rejected"])), name="thresholdreview_decides"
+                    ),
+                    core.guards.Requires(
+                        condition="EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
+                        message="only an admin of the organization can record this decision",
+                        name="thresholdreview_by_admin",
+                        on="INSERT",
+                    ),
+                    core.guards.Refuses(name="gates_thresholdreview_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="gates_thresholdreview_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="gates_thresholdreview_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="subject_id",
+                        name="gates_thresholdreview_subject_tenant",
+                        target="gates_threshold",
+                        target_column="id",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -344,6 +537,57 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["run", "-created_at", "-id"], name="verdicts_of_a_run"),
+                    models.Index(fields=["evaluation", "-created_at", "-id"], name="verdicts_of_an_evaluation"),
+                    models.Index(fields=["organization", "verdict", "-created_at", "-id"], name="verdicts_by_outcome"),
+                    models.Index(fields=["organization", "-created_at", "-id"], name="newest_verdict"),
+                ],
+                "constraints": [
+                    core.guards.Requires(
+                        condition="NEW.evaluation_id = (SELECT evaluation_id FROM scorers_run WHERE id = NEW.run_id)\n                    AND (NEW.baseline_run_id IS NULL OR EXISTS (\n    SELECT FROM scorers_run run JOIN scorers_run baseline USING (evaluation_id)\n    WHERE run.id = NEW.run_id AND baseline.id = NEW.baseline_run_id\n      AND coalesce(run.original_id, run.id) <> coalesce(baseline.original_id, baseline.id)\n))",
+                        message="a verdict compares a run with another run of the same evaluation",
+                        name="verdict_compares_runs_of_its_evaluation",
+                        on="INSERT",
+                    ),
+                    core.guards.Requires(
+                        condition="NEW.verdict = coalesce(\n    (SELECT outcome FROM json_to_recordset(NEW.metrics) AS metric(key text, outcome text) ORDER BY array_position(ARRAY['fail', 'blocked', 'inconclusive', 'pass', 'informational'], outcome) LIMIT 1), 'informational'\n) AND NOT EXISTS (SELECT FROM gates_threshold threshold WHERE threshold.evaluation_id = NEW.evaluation_id AND threshold.status = 'approved' AND threshold.metric_key NOT IN (SELECT key FROM json_to_recordset(NEW.metrics) AS metric(key text, outcome text)))",
+                        message="a verdict is the worst outcome of its metrics, and covers every approved threshold",
+                        name="verdict_is_worst_of_all_metrics",
+                        on="INSERT",
+                    ),
+                    core.guards.Requires(
+                        condition="NOT EXISTS (\n    SELECT FROM json_to_recordset(NEW.metrics) AS metric(key text, outcome text) WHERE metric.outcome = 'pass' AND NOT (\n        EXISTS (SELECT FROM gates_threshold threshold WHERE threshold.evaluation_id = NEW.evaluation_id AND threshold.status = 'approved' AND threshold.metric_key = metric.key)\n        AND EXISTS (\n            SELECT FROM scorers_scoring scoring\n            JOIN calibration_mappingversion mapping ON mapping.id = scoring.mapping_id\n            WHERE scoring.run_id = NEW.run_id AND scoring.key = metric.key\n              AND mapping.has_repeats AND mapping.status IN ('approved', 'superseded') AND NOT EXISTS (\n    SELECT FROM calibration_driftevent event\n    WHERE event.mapping_hash = mapping.mapping_hash AND event.status = 'block' AND event.sequence > (\n        SELECT coalesce(max(sequence), 0) FROM calibration_driftresolution resolved WHERE resolved.mapping_hash = mapping.mapping_hash\n    )\n)\n        )\n    )\n)",
+                        message="a metric passes only under an approved threshold and a calibrated judge",
+                        name="verdict_passes_only_with_authority",
+                        on="INSERT",
+                    ),
+                    core.guards.Refuses(name="gates_verdict_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="gates_verdict_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="gates_verdict_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="evaluation_id",
+                        name="gates_verdict_evaluation_tenant",
+                        target="scorers_evaluation",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="run_id", name="gates_verdict_run_tenant", target="scorers_run", target_column="id"
+                    ),
+                    core.guards.SameOrganization(
+                        column="baseline_run_id",
+                        name="gates_verdict_baseline_run_tenant",
+                        target="scorers_run",
+                        target_column="id",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Withdrawal",
@@ -378,6 +622,32 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name": "threshold withdrawal",
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_withdrawal")],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("rationale__regex", "\\S.{8,}\\S")), name="withdrawal_has_rationale"
+                    ),
+                    core.guards.Requires(
+                        condition="EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
+                        message="only an admin of the organization can record this decision",
+                        name="withdrawal_by_admin",
+                        on="INSERT",
+                    ),
+                    core.guards.Refuses(name="gates_withdrawal_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="gates_withdrawal_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="gates_withdrawal_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="threshold_id",
+                        name="gates_withdrawal_threshold_tenant",
+                        target="gates_threshold",
+                        target_column="id",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -542,463 +812,5 @@ class Migration(migrations.Migration):
                     ),
                 ],
             },
-        ),
-        migrations.AddIndex(
-            model_name="spotcheck",
-            index=models.Index(
-                condition=models.Q(("label_count__lt", models.F("item_count"))),
-                fields=["organization", "-created_at"],
-                name="open_spot_checks",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="spotcheck",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_spotcheck"),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheck",
-            constraint=models.UniqueConstraint(
-                fields=("run", "metric_key", "baseline_run"), name="one_spot_check_a_comparison", nulls_distinct=False
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheck",
-            constraint=core.guards.Requires(
-                condition="(NEW.baseline_run_id IS NULL OR EXISTS (\n    SELECT FROM scorers_run run JOIN scorers_run baseline USING (evaluation_id)\n    WHERE run.id = NEW.run_id AND baseline.id = NEW.baseline_run_id\n      AND coalesce(run.original_id, run.id) <> coalesce(baseline.original_id, baseline.id)\n)) AND NOT EXISTS (\n                    SELECT FROM scorers_run WHERE id IN (NEW.run_id, NEW.baseline_run_id) AND original_id IS NOT NULL\n                )",
-                message="a spot check draws from imported runs of one evaluation",
-                name="spot_check_names_imported_runs",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheck",
-            constraint=core.guards.Refuses(name="gates_spotcheck_kept", statements="DELETE OR TRUNCATE"),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheck",
-            constraint=core.guards.OnlyChanges(columns=["item_count", "label_count"], name="gates_spotcheck_frozen"),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheck",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="gates_spotcheck_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheck",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="gates_spotcheck_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheck",
-            constraint=core.guards.SameOrganization(
-                column="run_id", name="gates_spotcheck_run_tenant", target="scorers_run", target_column="id"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheck",
-            constraint=core.guards.SameOrganization(
-                column="baseline_run_id",
-                name="gates_spotcheck_baseline_run_tenant",
-                target="scorers_run",
-                target_column="id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="spotcheckbatch",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_spotcheckbatch"),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheckbatch",
-            constraint=models.UniqueConstraint(fields=("spot_check", "number"), name="batches_are_numbered"),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheckbatch",
-            constraint=core.guards.Refuses(name="gates_spotcheckbatch_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheckbatch",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="gates_spotcheckbatch_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheckbatch",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="gates_spotcheckbatch_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheckbatch",
-            constraint=core.guards.SameOrganization(
-                column="spot_check_id",
-                name="gates_spotcheckbatch_spot_check_tenant",
-                target="gates_spotcheck",
-                target_column="id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="spotcheckitem",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_spotcheckitem"),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheckitem",
-            constraint=models.UniqueConstraint(
-                fields=("spot_check", "run", "case_key"), name="an_answer_is_drawn_once"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheckitem",
-            constraint=models.UniqueConstraint(fields=("spot_check", "position"), name="one_item_a_position"),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheckitem",
-            constraint=core.guards.Requires(
-                condition="EXISTS (\n                    SELECT FROM gates_spotcheckbatch batch JOIN gates_spotcheck sample ON sample.id = batch.spot_check_id\n                    WHERE batch.id = NEW.batch_id AND sample.id = NEW.spot_check_id\n                      AND NEW.run_id IN (sample.run_id, sample.baseline_run_id)\n                )",
-                message="an item is an answer of one of the runs of its spot check",
-                name="item_is_from_the_checked_runs",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheckitem",
-            constraint=core.guards.PartOf(
-                column="batch_id",
-                count_column="item_count",
-                name="item_is_part_of_batch",
-                parent="gates_spotcheckbatch",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheckitem",
-            constraint=core.guards.Refuses(name="gates_spotcheckitem_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheckitem",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="gates_spotcheckitem_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheckitem",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="gates_spotcheckitem_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheckitem",
-            constraint=core.guards.SameOrganization(
-                column="spot_check_id",
-                name="gates_spotcheckitem_spot_check_tenant",
-                target="gates_spotcheck",
-                target_column="id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheckitem",
-            constraint=core.guards.SameOrganization(
-                column="batch_id",
-                name="gates_spotcheckitem_batch_tenant",
-                target="gates_spotcheckbatch",
-                target_column="id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="spotcheckitem",
-            constraint=core.guards.SameOrganization(
-                column="run_id", name="gates_spotcheckitem_run_tenant", target="scorers_run", target_column="id"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="spotchecklabel",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_spotchecklabel"),
-        ),
-        migrations.AddConstraint(
-            model_name="spotchecklabel",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("human_score__range", (0, 100))), name="label_on_scale"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="spotchecklabel",
-            constraint=core.guards.Refuses(name="gates_spotchecklabel_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
-        ),
-        migrations.AddConstraint(
-            model_name="spotchecklabel",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="gates_spotchecklabel_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="spotchecklabel",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="gates_spotchecklabel_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="spotchecklabel",
-            constraint=core.guards.SameOrganization(
-                column="item_id",
-                name="gates_spotchecklabel_item_tenant",
-                target="gates_spotcheckitem",
-                target_column="id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="threshold",
-            index=models.Index(fields=["organization", "status", "-created_at"], name="thresholds_by_status"),
-        ),
-        migrations.AddIndex(
-            model_name="threshold",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_threshold"),
-        ),
-        migrations.AddConstraint(
-            model_name="threshold",
-            constraint=models.UniqueConstraint(
-                fields=("evaluation", "metric_key", "version"), name="thresholds_are_numbered"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="threshold",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("status", "approved")),
-                fields=("evaluation", "metric_key"),
-                name="one_approved_threshold",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="threshold",
-            constraint=core.guards.Requires(
-                condition="NEW.status = 'proposed'\n                    AND num_nonnulls(NEW.limits ->> 'minimum', NEW.limits ->> 'maxRegression') > 0",
-                message="a threshold starts as a proposal, with a minimum or a largest regression",
-                name="threshold_starts_as_proposal",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="threshold",
-            constraint=core.guards.Requires(
-                condition="CASE NEW.status\n                    WHEN 'approved' THEN OLD.status = 'proposed' AND EXISTS (SELECT FROM gates_thresholdreview WHERE subject_id = NEW.id AND decision = NEW.status) AND NOT EXISTS (\n    SELECT FROM gates_threshold newer JOIN gates_thresholdreview review ON review.subject_id = newer.id\n    WHERE newer.evaluation_id = NEW.evaluation_id AND newer.metric_key = NEW.metric_key\n      AND newer.version > NEW.version AND review.decision = 'approved'\n)\n                    WHEN 'rejected' THEN OLD.status = 'proposed' AND EXISTS (SELECT FROM gates_thresholdreview WHERE subject_id = NEW.id AND decision = NEW.status)\n                    WHEN 'superseded' THEN OLD.status = 'approved' AND EXISTS (\n    SELECT FROM gates_threshold newer JOIN gates_thresholdreview review ON review.subject_id = newer.id\n    WHERE newer.evaluation_id = NEW.evaluation_id AND newer.metric_key = NEW.metric_key\n      AND newer.version > NEW.version AND review.decision = 'approved'\n)\n                    WHEN 'withdrawn' THEN OLD.status IN ('proposed', 'approved') AND EXISTS (SELECT FROM gates_withdrawal WHERE threshold_id = NEW.id)\n                END AND (NEW.status = 'approved' OR NEW.units::text IS NOT DISTINCT FROM OLD.units::text)",
-                message="a threshold makes only legal changes of status, each backed by a decision of an admin",
-                name="threshold_follows_lifecycle",
-                on="UPDATE",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="threshold",
-            constraint=core.guards.Refuses(name="gates_threshold_kept", statements="DELETE OR TRUNCATE"),
-        ),
-        migrations.AddConstraint(
-            model_name="threshold",
-            constraint=core.guards.OnlyChanges(columns=["status", "units"], name="gates_threshold_frozen"),
-        ),
-        migrations.AddConstraint(
-            model_name="threshold",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="gates_threshold_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="threshold",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="gates_threshold_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="threshold",
-            constraint=core.guards.SameOrganization(
-                column="evaluation_id",
-                name="gates_threshold_evaluation_tenant",
-                target="scorers_evaluation",
-                target_column="id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="thresholdreview",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_thresholdreview"),
-        ),
-        migrations.AddConstraint(
-            model_name="thresholdreview",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("rationale__regex", "\\S.{8,}\\S")), name="thresholdreview_has_rationale"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="thresholdreview",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("decision__in", ["approved", "rejected"])), name="thresholdreview_decides"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="thresholdreview",
-            constraint=core.guards.Requires(
-                condition="EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
-                message="only an admin of the organization can record this decision",
-                name="thresholdreview_by_admin",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="thresholdreview",
-            constraint=core.guards.Refuses(
-                name="gates_thresholdreview_kept", statements="UPDATE OR DELETE OR TRUNCATE"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="thresholdreview",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="gates_thresholdreview_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="thresholdreview",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="gates_thresholdreview_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="thresholdreview",
-            constraint=core.guards.SameOrganization(
-                column="subject_id",
-                name="gates_thresholdreview_subject_tenant",
-                target="gates_threshold",
-                target_column="id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="verdict",
-            index=models.Index(fields=["run", "-created_at", "-id"], name="verdicts_of_a_run"),
-        ),
-        migrations.AddIndex(
-            model_name="verdict",
-            index=models.Index(fields=["evaluation", "-created_at", "-id"], name="verdicts_of_an_evaluation"),
-        ),
-        migrations.AddIndex(
-            model_name="verdict",
-            index=models.Index(fields=["organization", "verdict", "-created_at", "-id"], name="verdicts_by_outcome"),
-        ),
-        migrations.AddIndex(
-            model_name="verdict",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_verdict"),
-        ),
-        migrations.AddConstraint(
-            model_name="verdict",
-            constraint=core.guards.Requires(
-                condition="NEW.evaluation_id = (SELECT evaluation_id FROM scorers_run WHERE id = NEW.run_id)\n                    AND (NEW.baseline_run_id IS NULL OR EXISTS (\n    SELECT FROM scorers_run run JOIN scorers_run baseline USING (evaluation_id)\n    WHERE run.id = NEW.run_id AND baseline.id = NEW.baseline_run_id\n      AND coalesce(run.original_id, run.id) <> coalesce(baseline.original_id, baseline.id)\n))",
-                message="a verdict compares a run with another run of the same evaluation",
-                name="verdict_compares_runs_of_its_evaluation",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="verdict",
-            constraint=core.guards.Requires(
-                condition="NEW.verdict = coalesce(\n    (SELECT outcome FROM json_to_recordset(NEW.metrics) AS metric(key text, outcome text) ORDER BY array_position(ARRAY['fail', 'blocked', 'inconclusive', 'pass', 'informational'], outcome) LIMIT 1), 'informational'\n) AND NOT EXISTS (SELECT FROM gates_threshold threshold WHERE threshold.evaluation_id = NEW.evaluation_id AND threshold.status = 'approved' AND threshold.metric_key NOT IN (SELECT key FROM json_to_recordset(NEW.metrics) AS metric(key text, outcome text)))",
-                message="a verdict is the worst outcome of its metrics, and covers every approved threshold",
-                name="verdict_is_worst_of_all_metrics",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="verdict",
-            constraint=core.guards.Requires(
-                condition="NOT EXISTS (\n    SELECT FROM json_to_recordset(NEW.metrics) AS metric(key text, outcome text) WHERE metric.outcome = 'pass' AND NOT (\n        EXISTS (SELECT FROM gates_threshold threshold WHERE threshold.evaluation_id = NEW.evaluation_id AND threshold.status = 'approved' AND threshold.metric_key = metric.key)\n        AND EXISTS (\n            SELECT FROM scorers_scoring scoring\n            JOIN calibration_mappingversion mapping ON mapping.id = scoring.mapping_id\n            WHERE scoring.run_id = NEW.run_id AND scoring.key = metric.key\n              AND mapping.has_repeats AND mapping.status IN ('approved', 'superseded') AND NOT EXISTS (\n    SELECT FROM calibration_driftevent event\n    WHERE event.mapping_hash = mapping.mapping_hash AND event.status = 'block' AND event.sequence > (\n        SELECT coalesce(max(sequence), 0) FROM calibration_driftresolution resolved WHERE resolved.mapping_hash = mapping.mapping_hash\n    )\n)\n        )\n    )\n)",
-                message="a metric passes only under an approved threshold and a calibrated judge",
-                name="verdict_passes_only_with_authority",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="verdict",
-            constraint=core.guards.Refuses(name="gates_verdict_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
-        ),
-        migrations.AddConstraint(
-            model_name="verdict",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="gates_verdict_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="verdict",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="gates_verdict_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="verdict",
-            constraint=core.guards.SameOrganization(
-                column="evaluation_id",
-                name="gates_verdict_evaluation_tenant",
-                target="scorers_evaluation",
-                target_column="id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="verdict",
-            constraint=core.guards.SameOrganization(
-                column="run_id", name="gates_verdict_run_tenant", target="scorers_run", target_column="id"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="verdict",
-            constraint=core.guards.SameOrganization(
-                column="baseline_run_id",
-                name="gates_verdict_baseline_run_tenant",
-                target="scorers_run",
-                target_column="id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="withdrawal",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_withdrawal"),
-        ),
-        migrations.AddConstraint(
-            model_name="withdrawal",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("rationale__regex", "\\S.{8,}\\S")), name="withdrawal_has_rationale"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="withdrawal",
-            constraint=core.guards.Requires(
-                condition="EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
-                message="only an admin of the organization can record this decision",
-                name="withdrawal_by_admin",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="withdrawal",
-            constraint=core.guards.Refuses(name="gates_withdrawal_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
-        ),
-        migrations.AddConstraint(
-            model_name="withdrawal",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="gates_withdrawal_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="withdrawal",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="gates_withdrawal_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="withdrawal",
-            constraint=core.guards.SameOrganization(
-                column="threshold_id",
-                name="gates_withdrawal_threshold_tenant",
-                target="gates_threshold",
-                target_column="id",
-            ),
         ),
     ]

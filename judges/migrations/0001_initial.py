@@ -79,6 +79,32 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["organization", "subject_id", "-created_at"], name="jobs_by_subject"),
+                    models.Index(
+                        condition=models.Q(("status__in", ("queued", "running"))),
+                        fields=["created_at"],
+                        name="active_jobs",
+                    ),
+                    models.Index(fields=["organization", "-created_at", "-id"], name="newest_job"),
+                ],
+                "constraints": [
+                    core.guards.Requires(
+                        condition="TG_OP = 'UPDATE' AND OLD.status <> 'succeeded'",
+                        message="a job is never deleted, and one that has succeeded never changes",
+                        name="judges_job_succeeds_once",
+                        on="UPDATE OR DELETE",
+                    ),
+                    models.UniqueConstraint(fields=("organization", "id"), name="judges_job_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="judges_job_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="JudgeConfig",
@@ -114,6 +140,17 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name": "judge configuration",
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_judgeconfig")],
+                "constraints": [
+                    core.guards.Refuses(name="judges_judgeconfig_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="judges_judgeconfig_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="judges_judgeconfig_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -184,6 +221,61 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("job", None)),
+                        fields=["organization", "-created_at", "-id"],
+                        name="single_calls",
+                    ),
+                    models.Index(
+                        condition=models.Q(("job", None)),
+                        fields=["judge_config", "-created_at", "-id"],
+                        name="single_calls_by_judge",
+                    ),
+                    models.Index(fields=["organization", "-created_at", "-id"], name="newest_judgecall"),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("job", "position", "round"), name="one_call_a_round"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("status__in", ("ok", "malformed"))),
+                        fields=("job", "position"),
+                        name="one_answer_a_case",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(
+                                ("raw_score__isnull", False),
+                                ("raw_score__range", (0, 100)),
+                                ("score__isnull", False),
+                                ("status", "ok"),
+                            ),
+                            models.Q(
+                                ("raw_score", None), ("score", None), ("status__in", ["malformed", "timeout", "error"])
+                            ),
+                            _connector="OR",
+                        ),
+                        name="only_an_ok_call_has_a_score",
+                    ),
+                    core.guards.Refuses(name="judges_judgecall_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="judges_judgecall_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="judges_judgecall_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="judge_config_id",
+                        name="judges_judgecall_judge_config_tenant",
+                        target="judges_judgeconfig",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="job_id", name="judges_judgecall_job_tenant", target="judges_job", target_column="id"
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Provider",
@@ -210,144 +302,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-        ),
-        migrations.AddIndex(
-            model_name="job",
-            index=models.Index(fields=["organization", "subject_id", "-created_at"], name="jobs_by_subject"),
-        ),
-        migrations.AddIndex(
-            model_name="job",
-            index=models.Index(
-                condition=models.Q(("status__in", ("queued", "running"))), fields=["created_at"], name="active_jobs"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="job",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_job"),
-        ),
-        migrations.AddConstraint(
-            model_name="job",
-            constraint=core.guards.Requires(
-                condition="TG_OP = 'UPDATE' AND OLD.status <> 'succeeded'",
-                message="a job is never deleted, and one that has succeeded never changes",
-                name="judges_job_succeeds_once",
-                on="UPDATE OR DELETE",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="job",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="judges_job_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="job",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="judges_job_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="judgeconfig",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_judgeconfig"),
-        ),
-        migrations.AddConstraint(
-            model_name="judgeconfig",
-            constraint=core.guards.Refuses(name="judges_judgeconfig_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
-        ),
-        migrations.AddConstraint(
-            model_name="judgeconfig",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="judges_judgeconfig_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="judgeconfig",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="judges_judgeconfig_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="judgecall",
-            index=models.Index(
-                condition=models.Q(("job", None)), fields=["organization", "-created_at", "-id"], name="single_calls"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="judgecall",
-            index=models.Index(
-                condition=models.Q(("job", None)),
-                fields=["judge_config", "-created_at", "-id"],
-                name="single_calls_by_judge",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="judgecall",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_judgecall"),
-        ),
-        migrations.AddConstraint(
-            model_name="judgecall",
-            constraint=models.UniqueConstraint(fields=("job", "position", "round"), name="one_call_a_round"),
-        ),
-        migrations.AddConstraint(
-            model_name="judgecall",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("status__in", ("ok", "malformed"))),
-                fields=("job", "position"),
-                name="one_answer_a_case",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="judgecall",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(
-                        ("raw_score__isnull", False),
-                        ("raw_score__range", (0, 100)),
-                        ("score__isnull", False),
-                        ("status", "ok"),
-                    ),
-                    models.Q(("raw_score", None), ("score", None), ("status__in", ["malformed", "timeout", "error"])),
-                    _connector="OR",
-                ),
-                name="only_an_ok_call_has_a_score",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="judgecall",
-            constraint=core.guards.Refuses(name="judges_judgecall_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
-        ),
-        migrations.AddConstraint(
-            model_name="judgecall",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="judges_judgecall_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="judgecall",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="judges_judgecall_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="judgecall",
-            constraint=core.guards.SameOrganization(
-                column="judge_config_id",
-                name="judges_judgecall_judge_config_tenant",
-                target="judges_judgeconfig",
-                target_column="id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="judgecall",
-            constraint=core.guards.SameOrganization(
-                column="job_id", name="judges_judgecall_job_tenant", target="judges_job", target_column="id"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="provider",
-            constraint=models.UniqueConstraint(fields=("organization", "name"), name="one_provider_a_name"),
+            options={
+                "constraints": [models.UniqueConstraint(fields=("organization", "name"), name="one_provider_a_name")],
+            },
         ),
     ]

@@ -116,6 +116,20 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name_plural": "activity",
+                "indexes": [
+                    models.Index(fields=["organization", "kind", "-created_at"], name="activity_by_kind"),
+                    models.Index(fields=["organization", "-created_at", "-id"], name="newest_activity"),
+                ],
+                "constraints": [
+                    core.guards.Refuses(name="organizations_activity_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="organizations_activity_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="organizations_activity_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -150,6 +164,10 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "person",
                 "verbose_name_plural": "people",
+                "constraints": [
+                    models.UniqueConstraint(fields=("organization", "user"), name="one_membership_a_person"),
+                    core.guards.Refuses(name="membership_is_kept", statements="DELETE OR TRUNCATE"),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -188,6 +206,20 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_invitation")],
+                "constraints": [
+                    core.guards.Refuses(name="organizations_invitation_kept", statements="DELETE OR TRUNCATE"),
+                    core.guards.OnlyChanges(
+                        columns=["accepted_at", "revoked_at"], name="organizations_invitation_frozen"
+                    ),
+                    models.UniqueConstraint(fields=("organization", "id"), name="organizations_invitation_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="organizations_invitation_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -237,6 +269,18 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name": "API key",
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_apikey")],
+                "constraints": [
+                    core.guards.Refuses(name="organizations_apikey_kept", statements="DELETE OR TRUNCATE"),
+                    core.guards.OnlyChanges(columns=["revoked_at", "last_used_at"], name="organizations_apikey_frozen"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="organizations_apikey_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="organizations_apikey_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -307,6 +351,16 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_webhook")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("organization", "id"), name="organizations_webhook_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="organizations_webhook_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -365,6 +419,31 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name_plural": "deliveries",
+                "indexes": [
+                    models.Index(fields=["webhook", "-created_at", "-id"], name="deliveries_of_a_webhook"),
+                    models.Index(fields=["organization", "-created_at", "-id"], name="newest_delivery"),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("organization", "id"), name="organizations_delivery_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="organizations_delivery_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="webhook_id",
+                        name="organizations_delivery_webhook_tenant",
+                        target="organizations_webhook",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="activity_id",
+                        name="organizations_delivery_activity_tenant",
+                        target="organizations_activity",
+                        target_column="id",
+                    ),
+                ],
             },
         ),
         migrations.AddConstraint(
@@ -378,155 +457,8 @@ class Migration(migrations.Migration):
             model_name="user",
             constraint=core.guards.Refuses(name="user_is_kept", statements="DELETE OR TRUNCATE"),
         ),
-        migrations.AddConstraint(
-            model_name="membership",
-            constraint=models.UniqueConstraint(fields=("organization", "user"), name="one_membership_a_person"),
-        ),
-        migrations.AddConstraint(
-            model_name="membership",
-            constraint=core.guards.Refuses(name="membership_is_kept", statements="DELETE OR TRUNCATE"),
-        ),
-        migrations.AddIndex(
-            model_name="invitation",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_invitation"),
-        ),
-        migrations.AddConstraint(
-            model_name="invitation",
-            constraint=core.guards.Refuses(name="organizations_invitation_kept", statements="DELETE OR TRUNCATE"),
-        ),
-        migrations.AddConstraint(
-            model_name="invitation",
-            constraint=core.guards.OnlyChanges(
-                columns=["accepted_at", "revoked_at"], name="organizations_invitation_frozen"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="invitation",
-            constraint=models.UniqueConstraint(
-                fields=("organization", "id"), name="organizations_invitation_tenant_key"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="invitation",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="organizations_invitation_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="apikey",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_apikey"),
-        ),
-        migrations.AddConstraint(
-            model_name="apikey",
-            constraint=core.guards.Refuses(name="organizations_apikey_kept", statements="DELETE OR TRUNCATE"),
-        ),
-        migrations.AddConstraint(
-            model_name="apikey",
-            constraint=core.guards.OnlyChanges(
-                columns=["revoked_at", "last_used_at"], name="organizations_apikey_frozen"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="apikey",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="organizations_apikey_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="apikey",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="organizations_apikey_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="activity",
-            index=models.Index(fields=["organization", "kind", "-created_at"], name="activity_by_kind"),
-        ),
-        migrations.AddIndex(
-            model_name="activity",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_activity"),
-        ),
-        migrations.AddConstraint(
-            model_name="activity",
-            constraint=core.guards.Refuses(
-                name="organizations_activity_kept", statements="UPDATE OR DELETE OR TRUNCATE"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="activity",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="organizations_activity_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="activity",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="organizations_activity_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
         migrations.AlterUniqueTogether(
             name="scopegrant",
             unique_together={("user", "permission", "content_object")},
-        ),
-        migrations.AddIndex(
-            model_name="webhook",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_webhook"),
-        ),
-        migrations.AddConstraint(
-            model_name="webhook",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="organizations_webhook_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="webhook",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="organizations_webhook_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="delivery",
-            index=models.Index(fields=["webhook", "-created_at", "-id"], name="deliveries_of_a_webhook"),
-        ),
-        migrations.AddIndex(
-            model_name="delivery",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_delivery"),
-        ),
-        migrations.AddConstraint(
-            model_name="delivery",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="organizations_delivery_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="delivery",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="organizations_delivery_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="delivery",
-            constraint=core.guards.SameOrganization(
-                column="webhook_id",
-                name="organizations_delivery_webhook_tenant",
-                target="organizations_webhook",
-                target_column="id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="delivery",
-            constraint=core.guards.SameOrganization(
-                column="activity_id",
-                name="organizations_delivery_activity_tenant",
-                target="organizations_activity",
-                target_column="id",
-            ),
         ),
     ]

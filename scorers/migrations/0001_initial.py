@@ -49,6 +49,22 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["organization", "name"], name="evaluation_by_name"),
+                    models.Index(fields=["organization", "-created_at", "-id"], name="newest_evaluation"),
+                ],
+                "constraints": [
+                    core.guards.Refuses(name="scorers_evaluation_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="scorers_evaluation_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="scorers_evaluation_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Run",
@@ -60,6 +76,7 @@ class Migration(migrations.Migration):
                 ("result_count", models.PositiveIntegerField(default=0)),
                 ("failed_count", models.PositiveIntegerField(default=0)),
                 ("case_count", models.PositiveIntegerField(default=0)),
+                ("has_text", models.BooleanField(default=False)),
                 ("text_count", models.PositiveIntegerField(default=0)),
                 (
                     "created_by",
@@ -98,6 +115,41 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["evaluation", "-created_at", "-id"], name="run_newest_in_evaluation"),
+                    models.Index(fields=["evaluation", "label", "-created_at", "-id"], name="run_by_label"),
+                    models.Index(fields=["organization", "-created_at", "-id"], name="newest_run"),
+                ],
+                "constraints": [
+                    core.guards.Requires(
+                        condition="NEW.original_id IS NULL OR EXISTS (\n                    SELECT FROM scorers_run\n                    WHERE id = NEW.original_id AND evaluation_id = NEW.evaluation_id AND original_id IS NULL\n                )",
+                        message="a recalibration belongs to the evaluation of the imported run that it repeats",
+                        name="run_recalibrates_an_imported_run",
+                        on="INSERT",
+                    ),
+                    core.guards.Refuses(name="scorers_run_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="scorers_run_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="scorers_run_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="evaluation_id",
+                        name="scorers_run_evaluation_tenant",
+                        target="scorers_evaluation",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="original_id",
+                        name="scorers_run_original_tenant",
+                        target="scorers_run",
+                        target_column="id",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="ReleaseArtifact",
@@ -136,6 +188,23 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name": "release artifact version",
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_releaseartifact")],
+                "constraints": [
+                    core.guards.Refuses(name="scorers_releaseartifact_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="scorers_releaseartifact_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="scorers_releaseartifact_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="run_id",
+                        name="scorers_releaseartifact_run_tenant",
+                        target="scorers_run",
+                        target_column="id",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -167,6 +236,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("run", "case_key"), name="one_case_a_key"),
+                    core.guards.PartOf(
+                        column="run_id", count_column="text_count", name="case_is_part_of_run", parent="scorers_run"
+                    ),
+                    core.guards.Refuses(name="scorers_case_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Scorer",
@@ -195,6 +273,20 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_scorer")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("organization", "key"), name="one_scorer_a_key"),
+                    core.guards.Refuses(name="scorers_scorer_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="scorers_scorer_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="scorers_scorer_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="ScorerVersion",
@@ -238,6 +330,32 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_scorerversion")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("scorer", "version"), name="one_scorer_version_a_number"),
+                    core.guards.Refuses(name="scorers_scorerversion_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="scorers_scorerversion_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="scorers_scorerversion_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="scorer_id",
+                        name="scorers_scorerversion_scorer_tenant",
+                        target="scorers_scorer",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="judge_id",
+                        name="scorers_scorerversion_judge_tenant",
+                        target="judges_judgeconfig",
+                        target_column="id",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Binding",
@@ -284,6 +402,38 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_binding")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("scorer_version", "sequence"), name="one_binding_a_place"),
+                    core.guards.Requires(
+                        condition="NEW.mapping_id IS NULL OR EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        ) AND EXISTS (\n                    SELECT FROM calibration_mappingversion mapping\n                    JOIN scorers_scorerversion version ON version.judge_id = mapping.judge_id\n                    WHERE mapping.id = NEW.mapping_id AND version.id = NEW.scorer_version_id\n                      AND mapping.status = 'approved' AND NOT EXISTS (\n    SELECT FROM calibration_driftevent event\n    WHERE event.mapping_hash = mapping.mapping_hash AND event.status = 'block' AND event.sequence > (\n        SELECT coalesce(max(sequence), 0) FROM calibration_driftresolution resolved WHERE resolved.mapping_hash = mapping.mapping_hash\n    )\n)\n                )",
+                        message="an admin binds a scorer version to an approved mapping of its judge, without blocking drift",
+                        name="binding_rests_on_approved_mapping",
+                        on="INSERT",
+                    ),
+                    core.guards.Refuses(name="scorers_binding_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="scorers_binding_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="scorers_binding_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="scorer_version_id",
+                        name="scorers_binding_scorer_version_tenant",
+                        target="scorers_scorerversion",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="mapping_id",
+                        name="scorers_binding_mapping_tenant",
+                        target="calibration_mappingversion",
+                        target_column="id",
+                    ),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Scoring",
@@ -394,6 +544,75 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["id"],
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("evaluation_id__isnull", False)),
+                        fields=["evaluation_id", "key", "-id"],
+                        name="scoring_series",
+                    ),
+                    models.Index(
+                        condition=models.Q(("run", None)), fields=["scorer_id", "-id"], name="scoring_outside_runs"
+                    ),
+                    models.Index(fields=["organization", "-created_at", "-id"], name="newest_scoring"),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("run__isnull", False)), fields=("run", "key"), name="one_metric_a_key"
+                    ),
+                    core.guards.Requires(
+                        condition="\nCASE WHEN NEW.run_id IS NULL THEN NEW.result_count = 1 AND NEW.evaluation_id IS NULL ELSE\n    (SELECT count(*) FROM scorers_scoring WHERE run_id = NEW.run_id)\n    < (SELECT metric_count FROM scorers_run WHERE id = NEW.run_id AND evaluation_id = NEW.evaluation_id)\nEND",
+                        message="a metric must be among those that its run declares, and outside a run a result stands alone",
+                        name="scoring_is_declared",
+                        on="INSERT",
+                    ),
+                    core.guards.Requires(
+                        condition="\nEXISTS (SELECT FROM judges_judgeconfig WHERE id = NEW.judge_id AND config_hash = NEW.judge_hash)\nAND CASE WHEN NEW.scorer_version_id IS NULL THEN num_nonnulls(NEW.scorer_id, NEW.binding_id) = 0 ELSE EXISTS (\n    SELECT FROM scorers_scorerversion\n    WHERE id = NEW.scorer_version_id AND scorer_id = NEW.scorer_id AND judge_id = NEW.judge_id\n) END\nAND CASE WHEN NEW.mapping_id IS NULL THEN NEW.withheld IS NOT NULL AND num_nonnulls(\n    NEW.mapping_hash, NEW.anchor_set_id, NEW.anchor_version_id, NEW.calibration_run_id, NEW.score_mapping_id,\n    NEW.method, NEW.score_scale_version, NEW.group_id, NEW.summary\n) = 0 ELSE NEW.withheld IS NULL AND EXISTS (\n    SELECT FROM calibration_mappingversion mapping\n    WHERE mapping.id = NEW.mapping_id\n      AND (mapping.key, mapping.judge_id, mapping.mapping_hash, mapping.anchor_set_id, mapping.anchor_version_id,\n           mapping.calibration_run_id, mapping.score_mapping_id, mapping.method, mapping.score_scale_version,\n           mapping.anchor_set_id || ':' || mapping.score_scale_version)\n        = (NEW.key, NEW.judge_id, NEW.mapping_hash, NEW.anchor_set_id, NEW.anchor_version_id,\n           NEW.calibration_run_id, NEW.score_mapping_id, NEW.method, NEW.score_scale_version, NEW.group_id)\n      AND NOT EXISTS (\n    SELECT FROM calibration_driftevent event\n    WHERE event.mapping_hash = mapping.mapping_hash AND event.status = 'block' AND event.sequence > (\n        SELECT coalesce(max(sequence), 0) FROM calibration_driftresolution resolved WHERE resolved.mapping_hash = mapping.mapping_hash\n    )\n)\n      AND CASE WHEN NEW.scorer_version_id IS NULL THEN mapping.status = 'approved'\n          ELSE mapping.status IN ('approved', 'superseded') AND EXISTS (\n              SELECT FROM scorers_binding\n              WHERE id = NEW.binding_id AND scorer_version_id = NEW.scorer_version_id AND mapping_id = mapping.id\n          ) END\n) END",
+                        message="results carry the lineage of their judge and of a mapping that may execute, or say why not",
+                        name="scoring_lineage_agrees",
+                        on="INSERT",
+                    ),
+                    core.guards.Refuses(name="scorers_scoring_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="scorers_scoring_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="scorers_scoring_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="run_id", name="scorers_scoring_run_tenant", target="scorers_run", target_column="id"
+                    ),
+                    core.guards.SameOrganization(
+                        column="judge_id",
+                        name="scorers_scoring_judge_tenant",
+                        target="judges_judgeconfig",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="scorer_version_id",
+                        name="scorers_scoring_scorer_version_tenant",
+                        target="scorers_scorerversion",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="binding_id",
+                        name="scorers_scoring_binding_tenant",
+                        target="scorers_binding",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="mapping_id",
+                        name="scorers_scoring_mapping_tenant",
+                        target="calibration_mappingversion",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="withheld_mapping_id",
+                        name="scorers_scoring_withheld_mapping_tenant",
+                        target="calibration_mappingversion",
+                        target_column="id",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -426,417 +645,56 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-        ),
-        migrations.AddIndex(
-            model_name="evaluation",
-            index=models.Index(fields=["organization", "name"], name="evaluation_by_name"),
-        ),
-        migrations.AddIndex(
-            model_name="evaluation",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_evaluation"),
-        ),
-        migrations.AddConstraint(
-            model_name="evaluation",
-            constraint=core.guards.Refuses(name="scorers_evaluation_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
-        ),
-        migrations.AddConstraint(
-            model_name="evaluation",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="scorers_evaluation_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="evaluation",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="scorers_evaluation_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="run",
-            index=models.Index(fields=["evaluation", "-created_at", "-id"], name="run_newest_in_evaluation"),
-        ),
-        migrations.AddIndex(
-            model_name="run",
-            index=models.Index(fields=["evaluation", "label", "-created_at", "-id"], name="run_by_label"),
-        ),
-        migrations.AddIndex(
-            model_name="run",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_run"),
-        ),
-        migrations.AddConstraint(
-            model_name="run",
-            constraint=core.guards.Requires(
-                condition="NEW.original_id IS NULL OR EXISTS (\n                    SELECT FROM scorers_run\n                    WHERE id = NEW.original_id AND evaluation_id = NEW.evaluation_id AND original_id IS NULL\n                )",
-                message="a recalibration belongs to the evaluation of the imported run that it repeats",
-                name="run_recalibrates_an_imported_run",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="run",
-            constraint=core.guards.Refuses(name="scorers_run_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
-        ),
-        migrations.AddConstraint(
-            model_name="run",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="scorers_run_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="run",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="scorers_run_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="run",
-            constraint=core.guards.SameOrganization(
-                column="evaluation_id",
-                name="scorers_run_evaluation_tenant",
-                target="scorers_evaluation",
-                target_column="id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="run",
-            constraint=core.guards.SameOrganization(
-                column="original_id", name="scorers_run_original_tenant", target="scorers_run", target_column="id"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="releaseartifact",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_releaseartifact"),
-        ),
-        migrations.AddConstraint(
-            model_name="releaseartifact",
-            constraint=core.guards.Refuses(
-                name="scorers_releaseartifact_kept", statements="UPDATE OR DELETE OR TRUNCATE"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="releaseartifact",
-            constraint=models.UniqueConstraint(
-                fields=("organization", "id"), name="scorers_releaseartifact_tenant_key"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="releaseartifact",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="scorers_releaseartifact_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="releaseartifact",
-            constraint=core.guards.SameOrganization(
-                column="run_id", name="scorers_releaseartifact_run_tenant", target="scorers_run", target_column="id"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="case",
-            constraint=models.UniqueConstraint(fields=("run", "case_key"), name="one_case_a_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="case",
-            constraint=core.guards.PartOf(
-                column="run_id", count_column="text_count", name="case_is_part_of_run", parent="scorers_run"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="case",
-            constraint=core.guards.Refuses(name="scorers_case_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
-        ),
-        migrations.AddIndex(
-            model_name="scorer",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_scorer"),
-        ),
-        migrations.AddConstraint(
-            model_name="scorer",
-            constraint=models.UniqueConstraint(fields=("organization", "key"), name="one_scorer_a_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="scorer",
-            constraint=core.guards.Refuses(name="scorers_scorer_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
-        ),
-        migrations.AddConstraint(
-            model_name="scorer",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="scorers_scorer_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="scorer",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="scorers_scorer_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="scorerversion",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_scorerversion"),
-        ),
-        migrations.AddConstraint(
-            model_name="scorerversion",
-            constraint=models.UniqueConstraint(fields=("scorer", "version"), name="one_scorer_version_a_number"),
-        ),
-        migrations.AddConstraint(
-            model_name="scorerversion",
-            constraint=core.guards.Refuses(
-                name="scorers_scorerversion_kept", statements="UPDATE OR DELETE OR TRUNCATE"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="scorerversion",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="scorers_scorerversion_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="scorerversion",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="scorers_scorerversion_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="scorerversion",
-            constraint=core.guards.SameOrganization(
-                column="scorer_id",
-                name="scorers_scorerversion_scorer_tenant",
-                target="scorers_scorer",
-                target_column="id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="scorerversion",
-            constraint=core.guards.SameOrganization(
-                column="judge_id",
-                name="scorers_scorerversion_judge_tenant",
-                target="judges_judgeconfig",
-                target_column="id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="binding",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_binding"),
-        ),
-        migrations.AddConstraint(
-            model_name="binding",
-            constraint=models.UniqueConstraint(fields=("scorer_version", "sequence"), name="one_binding_a_place"),
-        ),
-        migrations.AddConstraint(
-            model_name="binding",
-            constraint=core.guards.Requires(
-                condition="NEW.mapping_id IS NULL OR EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        ) AND EXISTS (\n                    SELECT FROM calibration_mappingversion mapping\n                    JOIN scorers_scorerversion version ON version.judge_id = mapping.judge_id\n                    WHERE mapping.id = NEW.mapping_id AND version.id = NEW.scorer_version_id\n                      AND mapping.status = 'approved' AND NOT EXISTS (\n    SELECT FROM calibration_driftevent event\n    WHERE event.mapping_hash = mapping.mapping_hash AND event.status = 'block' AND event.sequence > (\n        SELECT coalesce(max(sequence), 0) FROM calibration_driftresolution resolved WHERE resolved.mapping_hash = mapping.mapping_hash\n    )\n)\n                )",
-                message="an admin binds a scorer version to an approved mapping of its judge, without blocking drift",
-                name="binding_rests_on_approved_mapping",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="binding",
-            constraint=core.guards.Refuses(name="scorers_binding_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
-        ),
-        migrations.AddConstraint(
-            model_name="binding",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="scorers_binding_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="binding",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="scorers_binding_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="binding",
-            constraint=core.guards.SameOrganization(
-                column="scorer_version_id",
-                name="scorers_binding_scorer_version_tenant",
-                target="scorers_scorerversion",
-                target_column="id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="binding",
-            constraint=core.guards.SameOrganization(
-                column="mapping_id",
-                name="scorers_binding_mapping_tenant",
-                target="calibration_mappingversion",
-                target_column="id",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="scoring",
-            index=models.Index(
-                condition=models.Q(("evaluation_id__isnull", False)),
-                fields=["evaluation_id", "key", "-id"],
-                name="scoring_series",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="scoring",
-            index=models.Index(
-                condition=models.Q(("run", None)), fields=["scorer_id", "-id"], name="scoring_outside_runs"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="scoring",
-            index=models.Index(fields=["organization", "-created_at", "-id"], name="newest_scoring"),
-        ),
-        migrations.AddConstraint(
-            model_name="scoring",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("run__isnull", False)), fields=("run", "key"), name="one_metric_a_key"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="scoring",
-            constraint=core.guards.Requires(
-                condition="\nCASE WHEN NEW.run_id IS NULL THEN NEW.result_count = 1 AND NEW.evaluation_id IS NULL ELSE\n    (SELECT count(*) FROM scorers_scoring WHERE run_id = NEW.run_id)\n    < (SELECT metric_count FROM scorers_run WHERE id = NEW.run_id AND evaluation_id = NEW.evaluation_id)\nEND",
-                message="a metric must be among those that its run declares, and outside a run a result stands alone",
-                name="scoring_is_declared",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="scoring",
-            constraint=core.guards.Requires(
-                condition="\nEXISTS (SELECT FROM judges_judgeconfig WHERE id = NEW.judge_id AND config_hash = NEW.judge_hash)\nAND CASE WHEN NEW.scorer_version_id IS NULL THEN num_nonnulls(NEW.scorer_id, NEW.binding_id) = 0 ELSE EXISTS (\n    SELECT FROM scorers_scorerversion\n    WHERE id = NEW.scorer_version_id AND scorer_id = NEW.scorer_id AND judge_id = NEW.judge_id\n) END\nAND CASE WHEN NEW.mapping_id IS NULL THEN NEW.withheld IS NOT NULL AND num_nonnulls(\n    NEW.mapping_hash, NEW.anchor_set_id, NEW.anchor_version_id, NEW.calibration_run_id, NEW.score_mapping_id,\n    NEW.method, NEW.score_scale_version, NEW.group_id, NEW.summary\n) = 0 ELSE NEW.withheld IS NULL AND EXISTS (\n    SELECT FROM calibration_mappingversion mapping\n    WHERE mapping.id = NEW.mapping_id\n      AND (mapping.key, mapping.judge_id, mapping.mapping_hash, mapping.anchor_set_id, mapping.anchor_version_id,\n           mapping.calibration_run_id, mapping.score_mapping_id, mapping.method, mapping.score_scale_version,\n           mapping.anchor_set_id || ':' || mapping.score_scale_version)\n        = (NEW.key, NEW.judge_id, NEW.mapping_hash, NEW.anchor_set_id, NEW.anchor_version_id,\n           NEW.calibration_run_id, NEW.score_mapping_id, NEW.method, NEW.score_scale_version, NEW.group_id)\n      AND NOT EXISTS (\n    SELECT FROM calibration_driftevent event\n    WHERE event.mapping_hash = mapping.mapping_hash AND event.status = 'block' AND event.sequence > (\n        SELECT coalesce(max(sequence), 0) FROM calibration_driftresolution resolved WHERE resolved.mapping_hash = mapping.mapping_hash\n    )\n)\n      AND CASE WHEN NEW.scorer_version_id IS NULL THEN mapping.status = 'approved'\n          ELSE mapping.status IN ('approved', 'superseded') AND EXISTS (\n              SELECT FROM scorers_binding\n              WHERE id = NEW.binding_id AND scorer_version_id = NEW.scorer_version_id AND mapping_id = mapping.id\n          ) END\n) END",
-                message="results carry the lineage of their judge and of a mapping that may execute, or say why not",
-                name="scoring_lineage_agrees",
-                on="INSERT",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="scoring",
-            constraint=core.guards.Refuses(name="scorers_scoring_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
-        ),
-        migrations.AddConstraint(
-            model_name="scoring",
-            constraint=models.UniqueConstraint(fields=("organization", "id"), name="scorers_scoring_tenant_key"),
-        ),
-        migrations.AddConstraint(
-            model_name="scoring",
-            constraint=core.guards.SameOrganization(
-                column="created_by_id",
-                name="scorers_scoring_created_by_tenant",
-                target="organizations_membership",
-                target_column="user_id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="scoring",
-            constraint=core.guards.SameOrganization(
-                column="run_id", name="scorers_scoring_run_tenant", target="scorers_run", target_column="id"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="scoring",
-            constraint=core.guards.SameOrganization(
-                column="judge_id", name="scorers_scoring_judge_tenant", target="judges_judgeconfig", target_column="id"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="scoring",
-            constraint=core.guards.SameOrganization(
-                column="scorer_version_id",
-                name="scorers_scoring_scorer_version_tenant",
-                target="scorers_scorerversion",
-                target_column="id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="scoring",
-            constraint=core.guards.SameOrganization(
-                column="binding_id", name="scorers_scoring_binding_tenant", target="scorers_binding", target_column="id"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="scoring",
-            constraint=core.guards.SameOrganization(
-                column="mapping_id",
-                name="scorers_scoring_mapping_tenant",
-                target="calibration_mappingversion",
-                target_column="id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="scoring",
-            constraint=core.guards.SameOrganization(
-                column="withheld_mapping_id",
-                name="scorers_scoring_withheld_mapping_tenant",
-                target="calibration_mappingversion",
-                target_column="id",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="result",
-            constraint=models.UniqueConstraint(fields=("scoring", "case_key"), name="one_result_a_case"),
-        ),
-        migrations.AddConstraint(
-            model_name="result",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    (
-                        "scoring",
-                        django.db.models.expressions.CombinedExpression(models.F("id"), "/", models.Value(1000000)),
-                    )
-                ),
-                name="result_id_in_block",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="result",
-            constraint=models.CheckConstraint(
-                condition=models.Q(
-                    models.Q(
-                        ("raw_score__isnull", False),
-                        ("raw_score__range", (0, 100)),
-                        ("status", "ok"),
-                        models.Q(
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("scoring", "case_key"), name="one_result_a_case"),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            (
+                                "scoring",
+                                django.db.models.expressions.CombinedExpression(
+                                    models.F("id"), "/", models.Value(1000000)
+                                ),
+                            )
+                        ),
+                        name="result_id_in_block",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
                             models.Q(
-                                ("human_scale_score__isnull", False),
-                                ("human_scale_score__range", (0, 100)),
-                                ("normalized_score__isnull", False),
-                                ("normalized_score__range", (-1e300, 1e300)),
+                                ("raw_score__isnull", False),
+                                ("raw_score__range", (0, 100)),
+                                ("status", "ok"),
+                                models.Q(
+                                    models.Q(
+                                        ("human_scale_score__isnull", False),
+                                        ("human_scale_score__range", (0, 100)),
+                                        ("normalized_score__isnull", False),
+                                        ("normalized_score__range", (-1e300, 1e300)),
+                                    ),
+                                    models.Q(("human_scale_score__isnull", True), ("normalized_score__isnull", True)),
+                                    _connector="OR",
+                                ),
                             ),
-                            models.Q(("human_scale_score__isnull", True), ("normalized_score__isnull", True)),
+                            models.Q(
+                                ("raw_score__isnull", True),
+                                ("status__in", ("malformed", "timeout", "error")),
+                                ("human_scale_score__isnull", True),
+                                ("normalized_score__isnull", True),
+                            ),
                             _connector="OR",
                         ),
+                        name="only_an_ok_result_has_scores",
                     ),
-                    models.Q(
-                        ("raw_score__isnull", True),
-                        ("status__in", ("malformed", "timeout", "error")),
-                        ("human_scale_score__isnull", True),
-                        ("normalized_score__isnull", True),
+                    core.guards.PartOf(
+                        column="scoring_id",
+                        count_column="result_count",
+                        name="result_is_part_of_scoring",
+                        parent="scorers_scoring",
                     ),
-                    _connector="OR",
-                ),
-                name="only_an_ok_result_has_scores",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="result",
-            constraint=core.guards.PartOf(
-                column="scoring_id",
-                count_column="result_count",
-                name="result_is_part_of_scoring",
-                parent="scorers_scoring",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="result",
-            constraint=scorers.models.guards.NormalizedAsDeclared(name="result_is_normalized_as_declared"),
-        ),
-        migrations.AddConstraint(
-            model_name="result",
-            constraint=core.guards.Refuses(name="scorers_result_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    scorers.models.guards.NormalizedAsDeclared(name="result_is_normalized_as_declared"),
+                    core.guards.Refuses(name="scorers_result_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                ],
+            },
         ),
     ]

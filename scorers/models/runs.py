@@ -34,7 +34,8 @@ class Run(Evidence):
     result_count = models.PositiveIntegerField(default=0)
     failed_count = models.PositiveIntegerField(default=0)
     case_count = models.PositiveIntegerField(default=0)
-    # Zero where the cases came without their text, and for a recalibration.
+    has_text = models.BooleanField(default=False)
+    # The rows of text that this run owns: none for a recalibration.
     text_count = models.PositiveIntegerField(default=0)
 
     class Meta:

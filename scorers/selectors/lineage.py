@@ -4,7 +4,7 @@ Writing one result should cost little more than its INSERT. So what can change i
 cannot (a mapping's function and lineage) is remembered.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from uuid import UUID
@@ -16,6 +16,7 @@ from calibration.models.blocks import UNRESOLVED_BLOCK
 from calibration.rules.comparability import Reason
 from calibration.rules.states import Standing, Status, state_under
 from organizations.models import Organization
+from scorers.models import ScorerVersion
 from scorers.rules.withholding import BOUND_AS_NOT_COMPARABLE, UNBOUND, Candidate, why_withheld
 from scorers.selectors.sources import Source
 
@@ -56,6 +57,10 @@ def resolve(organization: Organization, sources: Sequence[Source]) -> list[Resol
     in_force = _links(IN_FORCE, organization, [source.key for source in sources if not source.scorer_version])
     links = (bound.get(s.scorer_version.id) if s.scorer_version else in_force.get(s.key) for s in sources)
     return [_resolved(source, link or NO_LINK) for source, link in zip(sources, links, strict=True)]
+
+
+def resolve_versions(organization: Organization, versions: Iterable[ScorerVersion]) -> list[Resolution]:
+    return resolve(organization, [Source("", version.judge, version) for version in versions])
 
 
 def _links(query: str, organization: Organization, wanted: list[str] | list[UUID]) -> dict[str | UUID, Link]:

@@ -2,12 +2,14 @@ from collections.abc import Sequence
 
 import numpy as np
 from django.db import connection
-from django.db.models import F
+from django.db.models import F, OuterRef, QuerySet, Subquery, TextField, Value
+from django.db.models.functions import Cast, Collate, Concat
 
 from calibration.stats.values import Floats
 from organizations.models import Organization, TenantQuerySet
-from scorers.models import Result, Scorer, Scoring
+from scorers.models import Result, Run, Scorer, Scoring
 from scorers.rules.results import Scores
+from scorers.selectors.runs import cases_of
 
 
 def results(organization: Organization) -> TenantQuerySet[Result]:
@@ -30,20 +32,51 @@ def scorings_outside_runs(scorer: Scorer) -> TenantQuerySet[Scoring]:
     return Scoring.objects.filter(scorer_id=scorer.id, run=None)
 
 
+def single_results(scorings: Sequence[Scoring]) -> list[Result]:
+    """The one result of each of these scorings, newest first."""
+    found = Result.objects.filter(id__in=[scoring.result_ids[0] for scoring in scorings])
+    return list(found.select_related("scoring__scorer_version").order_by("-id"))
+
+
+def searchable_results(run: Run, metric: Scoring) -> QuerySet[Result]:
+    """A metric's results, which can be filtered by the `text` of their key and their case."""
+    case = cases_of(run).filter(case_key=OuterRef("case_key"))
+    words = Concat(Cast("input", TextField()), Value("\n"), "output", output_field=TextField())
+    # The key's own collation knows the case of ASCII letters only.
+    text = Concat(
+        Collate("case_key", "default"), Value("\n"), Subquery(case.values(words=words)), output_field=TextField()
+    )
+    return Result.objects.filter(scoring=metric).alias(text=text)
+
+
+def results_for_case(run: Run, key: str) -> dict[str, Result]:
+    """By metric key."""
+    found = Result.objects.filter(scoring__in=list(run.metrics.all()), case_key=key).select_related("scoring")
+    return {result.scoring.key: result for result in found.order_by("id")}
+
+
 def raw_scores(metric: Scoring) -> tuple[list[str], Floats]:
     """Case keys in sorted order and their raw scores, NaN for a failed call."""
+    return _sorted_column(metric, "raw_score")
+
+
+def human_scale_scores(metric: Scoring) -> tuple[list[str], Floats]:
+    return _sorted_column(metric, "human_scale_score")
+
+
+def _sorted_column(metric: Scoring, column: str) -> tuple[list[str], Floats]:
     # Two values in place of a row a result: the driver then has next to nothing to convert.
     with connection.cursor() as cursor:
         cursor.execute(
-            """SELECT string_agg(convert_to(case_key, 'UTF8'), '\\x00'), string_agg(float8send(raw), '')
+            rf"""SELECT string_agg(convert_to(case_key, 'UTF8'), '\x00'), string_agg(float8send(score), '')
             FROM (
-                SELECT case_key, coalesce(raw_score, 'NaN') AS raw FROM scorers_result
+                SELECT case_key, coalesce({column}, 'NaN') AS score FROM scorers_result
                 WHERE scoring_id = %s ORDER BY case_key
             ) sorted""",
             [metric.id],
         )
-        keys, raw = cursor.fetchone()
-    return bytes(keys).decode().split("\0"), np.frombuffer(raw, dtype=">f8").astype(float)
+        keys, scores = cursor.fetchone()
+    return keys.decode().split("\0"), np.frombuffer(scores, dtype=">f8").astype(float)
 
 
 def stored_scores(metric: Scoring) -> Scores:

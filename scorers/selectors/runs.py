@@ -1,11 +1,19 @@
 from collections.abc import Iterable
 
+from django.db.models import OuterRef, Subquery
+
+from core.pagination import NEWEST_FIRST
 from organizations.models import Organization, TenantQuerySet
 from scorers.models import Case, Evaluation, ReleaseArtifact, Run, Scoring
 
 
 def evaluations(organization: Organization) -> TenantQuerySet[Evaluation]:
     return Evaluation.objects.of(organization).select_related("created_by")
+
+
+def evaluations_with_newest_run(organization: Organization) -> TenantQuerySet[Evaluation]:
+    newest = Run.objects.filter(evaluation=OuterRef("pk")).order_by(*NEWEST_FIRST)
+    return evaluations(organization).annotate(newest_run_id=Subquery(newest.values("id")[:1]))
 
 
 def runs(organization: Organization) -> TenantQuerySet[Run]:
@@ -15,6 +23,15 @@ def runs(organization: Organization) -> TenantQuerySet[Run]:
 def runs_with_metrics(organization: Organization) -> TenantQuerySet[Run]:
     """`run.metrics.all()` is loaded, in the order in which the metrics were sent."""
     return runs(organization).prefetch_related("metrics")
+
+
+def previous_run(metric: Scoring, run: Run) -> Run | None:
+    """The last release before this one that has the metric. A recalibration stands in for the run that it repeats."""
+    earlier = metric_series(run.evaluation, metric.key).filter(run_id__lt=run.imported_run_id, run__original=None)
+    previous = earlier.select_related("run").first()
+    if previous is None or previous.run is None:
+        return None
+    return previous.run.recalibrations.filter(id__lt=run.id).order_by("-id").first() or previous.run
 
 
 def metric_series(evaluation: Evaluation, key: str) -> TenantQuerySet[Scoring]:

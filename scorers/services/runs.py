@@ -64,6 +64,7 @@ def import_run(*, actor: Actor, evaluation_id: int, new: NewRun) -> Run:
             result_count=result_count,
             failed_count=result_count - sum(scores.statuses.count(OK) for scores in all_scores),
             case_count=len(case_keys),
+            has_text=bool(cases),
             text_count=len(cases),
         )
         _write_cases(run, cases)
@@ -93,6 +94,7 @@ def recalibrate_run(*, actor: Actor, run_id: int, label: str | None = None) -> R
         result_count=old.result_count,
         failed_count=old.failed_count,
         case_count=old.case_count,
+        has_text=old.has_text,
     )
     write_results(actor=actor, run=run, metrics=[(step.resolution, stored_scores(step.metric)) for step in plan])
     _log(actor, run, "run.recalibrated", f"Recalibrated the run {old} of {old.evaluation}")

@@ -6,6 +6,8 @@ from tests.support.runs import bind, new_evaluation, new_scorer
 # Three anchors make a curve that can be worked out by hand: 20 → 0, 50 → 40, 80 → 100.
 HUMAN = {"low": 0, "middle": 40, "high": 100}
 RAW = {"low": 20, "middle": 50, "high": 80}
+# The same judge later: 40 → 0, 70 → 40, 90 → 100.
+STRICTER = {"low": 40, "middle": 70, "high": 90}
 
 
 @pytest.fixture

@@ -1,0 +1,83 @@
+"""List, record and read release artifact versions."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path, reverse
+
+from core.decoding import convert
+from core.pagination import NEWEST_FIRST
+from core.ui.pages import form_page, render_page
+from core.ui.table_view import TableView
+from core.ui.tables import Column, Table
+from organizations.actors import Actor
+from organizations.models import Organization
+from organizations.scopes import Scope
+from organizations.views.access import page, refusals_shown_on
+from scorers.inputs import NewReleaseArtifact
+from scorers.selectors.runs import release_artifacts, runs
+from scorers.services.evaluations import create_release_artifact
+from scorers.views.evaluations import ITS_PAGE
+
+RUNS_OFFERED = 200
+ARTIFACTS = Table(
+    "Release artifacts",
+    [
+        Column("Artifact", "name", link=ITS_PAGE, sort="name"),
+        Column("Version", "version", style="mono"),
+        Column("Run", "run", link=lambda artifact: artifact.run.get_absolute_url()),
+        Column("By", "created_by__email"),
+        Column("Recorded", "created_at", sort="created_at"),
+    ],
+    search=["name", "version"],
+    search_hint="Search names and versions",
+    order="-created_at",
+)
+
+
+class ArtifactForm(forms.Form):
+    name = forms.CharField(max_length=200, help_text="What ships, such as a prompt, a model or an application.")
+    version = forms.CharField(max_length=200)
+
+    def __init__(self, data: Any, *, organization: Organization) -> None:
+        super().__init__(data)
+        newest = runs(organization).order_by(*NEWEST_FIRST)[:RUNS_OFFERED]
+        # Any id is accepted, since the run that was chosen may no longer be among the newest. The service checks it.
+        self.fields["evaluationRunId"] = forms.IntegerField(
+            label="Run",
+            required=False,
+            widget=forms.Select(choices=[("", "None"), *((run.id, f"{run.evaluation}: {run}") for run in newest)]),
+            help_text="The run that tested this version.",
+        )
+
+
+@page()
+def artifact_list(request: HttpRequest, actor: Actor) -> HttpResponse:
+    table = TableView(request, ARTIFACTS, release_artifacts(actor.organization))
+    return render_page(request, "scorers/artifacts.html", {"table": table})
+
+
+@page(Scope.RUNS_WRITE)
+def new_artifact(request: HttpRequest, actor: Actor) -> HttpResponse:
+    form = ArtifactForm(request.POST or None, organization=actor.organization)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            return redirect(create_release_artifact(actor=actor, new=convert(form.cleaned_data, NewReleaseArtifact)))
+    crumbs = [("Release artifacts", reverse("release-artifacts"))]
+    return form_page(request, form, title="New release artifact", submit="Record artifact", crumbs=crumbs)
+
+
+@page()
+def artifact_detail(request: HttpRequest, actor: Actor, artifact_id: UUID) -> HttpResponse:
+    artifact = release_artifacts(actor.organization).find(artifact_id)
+    return render_page(request, "scorers/artifact.html", {"artifact": artifact})
+
+
+urlpatterns = [
+    path("calibration/evaluations/artifacts", artifact_list, name="release-artifacts"),
+    path("calibration/evaluations/artifacts/new", new_artifact, name="release-artifact-new"),
+    path("calibration/evaluations/artifacts/<uuid:artifact_id>", artifact_detail, name="release-artifact"),
+]

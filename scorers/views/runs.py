@@ -1,0 +1,109 @@
+"""A run: its results, its cases, and how they moved against a baseline."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+
+from core.decoding import convert
+from core.errors import NotFoundError
+from core.pagination import NEWEST_FIRST
+from core.structs import IntegerId
+from core.ui.pages import render_page
+from organizations.actors import Actor
+from organizations.views.access import page
+from scorers.models import Run, Scoring
+from scorers.selectors.comparisons import MOST_MOVES, MoveWithText, RunComparison
+from scorers.selectors.recalibration import plan_recalibration
+from scorers.selectors.results import results_for_case
+from scorers.selectors.runs import case_texts, previous_run, runs, runs_with_metrics
+from scorers.views.evaluations import crumbs_to
+from scorers.views.run_tables import move_table, result_table
+
+BASELINES_OFFERED = 50
+MOVES_PREVIEWED = 3
+# Finding the moves reads both runs whole. Beyond this size that waits for the page that is about them.
+LARGEST_PREVIEWED = 25_000
+
+
+def crumbs_to_run(run: Run) -> list[tuple[str, str]]:
+    return [*crumbs_to(run.evaluation), (str(run), run.get_absolute_url())]
+
+
+@page()
+def run_detail(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse:
+    run = runs_with_metrics(actor.organization).find(run_id)
+    context = {"run": run, "crumbs": crumbs_to(run.evaluation)}
+    if not run.metric_count:
+        return render_page(request, "scorers/empty_run.html", context)
+    chosen = _choices(request, actor, run)
+    comparison = chosen["comparison"]
+    context |= chosen | {
+        "results": result_table(request, run, chosen["metric"], chosen["baseline"]),
+        "is_previewed": comparison and max(run.case_count, comparison.baseline.case_count) <= LARGEST_PREVIEWED,
+        # The template calls these, so a request for the table's rows does not pay for them.
+        "largest_moves": lambda: _largest_moves(comparison),
+        "newer_mappings": lambda: [step.resolution.mapping for step in plan_recalibration(run) if step.gains_mapping],
+    }
+    return render_page(request, "scorers/run.html", context)
+
+
+@page()
+def run_compare(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse:
+    run = runs_with_metrics(actor.organization).find(run_id)
+    if not run.metric_count:
+        return render_page(request, "scorers/empty_run.html", {"run": run, "crumbs": crumbs_to(run.evaluation)})
+    context = _choices(request, actor, run) | {"run": run, "crumbs": crumbs_to_run(run), "most_moves": MOST_MOVES}
+    if comparison := context["comparison"]:
+        context["moves"] = move_table(request, comparison)
+    return render_page(request, "scorers/compare.html", context)
+
+
+@page()
+def case_detail(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse:
+    run, key = runs_with_metrics(actor.organization).find(run_id), request.GET.get("key", "")
+    results, case = results_for_case(run, key), case_texts(run, [key]).get(key)
+    if not results and case is None:
+        raise NotFoundError(f"{run} has no such case.")
+    baseline = _named_baseline(request, actor)
+    before = results_for_case(baseline, key) if baseline else {}
+    context = {
+        "run": run,
+        "key": key,
+        "case": case,
+        "baseline": baseline,
+        "old_case": case_texts(baseline, [key]).get(key) if baseline else None,
+        "scores": [(metric, result, before.get(metric)) for metric, result in results.items()],
+        "crumbs": crumbs_to_run(run),
+    }
+    return render_page(request, "scorers/case.html", context)
+
+
+def _choices(request: HttpRequest, actor: Actor, run: Run) -> dict[str, Any]:
+    """The metric and the baseline that the address names: by default the first metric, and the release before."""
+    metrics: dict[str, Scoring] = {metric.key: metric for metric in run.metrics.all()}
+    metric = metrics.get(request.GET.get("metric", "")) or next(iter(metrics.values()))
+    baseline = _named_baseline(request, actor) or previous_run(metric, run)
+    others = Run.objects.filter(evaluation=run.evaluation, metric_count__gt=0).exclude(id=run.id)
+    return {
+        "metric": metric,
+        "baseline": baseline,
+        "baselines": others.order_by(*NEWEST_FIRST)[:BASELINES_OFFERED],
+        "comparison": RunComparison(run, metric, baseline) if baseline else None,
+    }
+
+
+def _named_baseline(request: HttpRequest, actor: Actor) -> Run | None:
+    named = request.GET.get("baseline")
+    return runs(actor.organization).find(convert(named, IntegerId, strict=False)) if named else None
+
+
+def _largest_moves(comparison: RunComparison) -> list[MoveWithText]:
+    return comparison.with_text(comparison.movement.largest[:MOVES_PREVIEWED]) if comparison.movement else []
+
+
+urlpatterns = [
+    path("calibration/runs/<int:run_id>", run_detail, name="run"),
+    path("calibration/runs/<int:run_id>/compare", run_compare, name="run-compare"),
+    path("calibration/runs/<int:run_id>/case", case_detail, name="run-case"),
+]
