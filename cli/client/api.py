@@ -19,6 +19,7 @@ Record = dict[str, Any]
 
 PAUSES = (0.5, 1.0, 2.0, 4.0)
 LONGEST_PAUSE = 60
+CHUNK_BYTES = 1024 * 1024
 PASSING_STATUSES = (408, 429, 502, 503, 504)
 
 
@@ -70,7 +71,11 @@ class Api:
         import msgspec
 
         content = msgspec.json.encode({name: value for name, value in body.items() if value is not None})
-        return _record(self.send("POST", path, content=content, headers={"Idempotency-Key": once or uuid.uuid4().hex}))
+        headers = {"Idempotency-Key": once or uuid.uuid4().hex, "Content-Length": str(len(content))}
+        # Given in one piece, a large body would be copied whole on its way to the socket, more than once.
+        view = memoryview(content)
+        chunks = [view[start : start + CHUNK_BYTES] for start in range(0, len(view), CHUNK_BYTES)]
+        return _record(self.send("POST", path, content=chunks, headers=headers))
 
     def send(self, method: str, path: str, **request: Any) -> "httpx.Response":
         import httpx

@@ -20,6 +20,8 @@ def threshold(
     max_regression: Annotated[float | None, typer.Option(min=0, help="The largest drop from the baseline.")] = None,
     max_failure_rate: Annotated[float | None, typer.Option(min=0, max=1, help="Failed calls to tolerate.")] = None,
     min_cases: Annotated[int | None, typer.Option(help="The fewest cases that a run may have.")] = None,
+    require_spot_check: Annotated[bool, typer.Option("--require-spot-check", help="Pass only on labels.")] = False,
+    max_check_age_hours: Annotated[float | None, typer.Option(help="How recent a drift check must be.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Propose what a metric must reach. It gates once an admin has approved it."""
@@ -32,14 +34,20 @@ def threshold(
         "maxRegression": max_regression,
         "maxFailureRate": max_failure_rate,
         "minCases": min_cases,
+        "requireSpotCheck": require_spot_check,
+        "maxCheckAgeHours": max_check_age_hours,
     }
     proposed = api.post(f"{names.EVALUATIONS}/{names.evaluation_or_new(api, evaluation)['id']}/thresholds", body)
     if as_json:
         output.print_json(proposed)
-    else:
+        return
+    output.say(f"Proposed a threshold for '{key}' in '{evaluation}'.", *proposed["approvalEffects"])
+    power = proposed["resolvingPower"]
+    if max_regression is not None and power and (smallest := power["smallestRegression"]) is not None:
         output.say(
-            f"Proposed a threshold for '{key}' in '{evaluation}'.", f"An admin reviews it at {api.link(proposed)}"
+            f"In {power['cases']:,} cases, the judge alone can rule out a drop of {smallest:.1f} points or more."
         )
+    output.say(f"An admin reviews it at {api.link(proposed)}")
 
 
 @command
@@ -57,7 +65,7 @@ def approve(
         raise CommandError(f"No draft of the {kind} '{name}' is waiting for review.", "NOT_FOUND")
     if len(drafts) > 1:
         # The newest may not be the one that the admin has looked at.
-        choices = ", ".join(f"{name}@{draft['version']}" if "version" in draft else draft["id"] for draft in drafts)
+        choices = ", ".join(f"{name}@{draft['version']}" for draft in drafts)
         raise CommandError(f"Several drafts are waiting. Name one: {choices}.")
     approved = api.post(f"{PATHS[kind]}/{drafts[0]['id']}/review", {"decision": "approved", "rationale": rationale})
     if as_json:

@@ -74,8 +74,14 @@ def evaluation_or_new(api: Api, name: str) -> Record:
     if found := evaluation(api, name):
         return found
     # Parallel jobs that all find it missing must end up with the same one.
-    created = api.post(EVALUATIONS, {"name": name}, once=f"evaluation-{hashlib.sha256(name.encode()).hexdigest()}")
-    output.warn(f"Created the evaluation '{name}'.")
+    once = f"evaluation-{hashlib.sha256(name.encode()).hexdigest()}"
+    try:
+        created = api.post(EVALUATIONS, {"name": name}, once=once)
+    except CommandError as error:
+        raise CommandError(f"No evaluation is called '{name}', and it was not created. {error}", error.code) from error
+    output.say(
+        f"Created the evaluation '{name}'. It gates nothing until a threshold is approved.", colour="yellow", err=True
+    )
     return created
 
 
@@ -90,7 +96,9 @@ def proposed_thresholds(api: Api, key: str, evaluation_name: str | None) -> list
         return [api.get(f"{THRESHOLDS}/{key}")]
     if evaluation_name is None:
         raise CommandError("Say with --evaluation which evaluation the threshold belongs to.")
-    return api.get(f"{_evaluation_path(api, evaluation_name)}/thresholds", metricKey=key, status="proposed")["data"]
+    key, number = _split(key)
+    found = api.every(f"{_evaluation_path(api, evaluation_name)}/thresholds", metricKey=key, status="proposed")
+    return [threshold for threshold in found if number in (None, threshold["version"])]
 
 
 def _evaluation_path(api: Api, name: str) -> str:

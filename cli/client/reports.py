@@ -49,7 +49,7 @@ class Report:
                 judge_state=metric["judgeState"] or "-",
                 level=_estimate(metric["level"], ".1f"),
                 change=_estimate(metric["change"], "+.1f"),
-                reasons=[reason["message"] for reason in metric["reasons"]],
+                reasons=_remarks(metric, verdict["whoMoved"].get(metric["key"])),
             )
             for metric in verdict["metrics"]
         ]
@@ -100,6 +100,10 @@ def as_junit(report: Report) -> str:
         ElementTree.SubElement(case, "system-out").text = details
     ElementTree.indent(root)
     return ElementTree.tostring(root, encoding="utf-8", xml_declaration=True).decode() + "\n"
+
+
+def _remarks(metric: Record, movement: Record | None) -> list[str]:
+    return [remark["message"] for remark in (*metric["reasons"], *metric["notes"], movement) if remark]
 
 
 def _estimate(estimate: Record | None, pattern: str) -> str:

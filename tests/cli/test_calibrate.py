@@ -1,8 +1,9 @@
 import pytest
 
 from readers.downloads import write_anchors
-from tests.support import calibration
+from tests.support import calibration, jobs
 from tests.support.calibration import HUMAN, RAW, SETS, VERSIONS
+from tests.support.provider import KEY, KEY_ENV, StubProvider
 
 LABELS = "id,input,score\na,x,1\nb,y,3\nc,z,5\n"
 
@@ -95,3 +96,23 @@ def test_approving_takes_an_admins_key_and_one_certain_draft(terminal, admin):
     assert "quality@2, quality@1" in terminal.run("approve", "mapping", "quality", *why, expect=2).stderr
     terminal.person = admin.with_scopes("eval:read", "eval:write", "runs:write")
     assert terminal.json("approve", "mapping", "quality@2", *why, expect=2)["error"]["code"] == "FORBIDDEN"
+
+
+def test_with_no_file_the_server_calls_the_judge(transactional_db, terminal, admin, monkeypatch):
+    def serve_and_work(request):
+        response = terminal.serve(request)
+        if request.url.path.startswith("/api/jobs/"):
+            jobs.run_jobs()
+        return response
+
+    monkeypatch.setenv(KEY_ENV, KEY)
+    monkeypatch.setattr("cli.client.observations.POLL_SECONDS", 0)
+    terminal.network = serve_and_work
+    with StubProvider() as stub:
+        stub.answer = jobs.follows_people
+        calibration.approved_anchors(admin, dict(list(HUMAN.items())[::6]))
+        jobs.stub_judge(admin, stub)
+        mapping = terminal.json("fit", "--key", "tone", "--anchors", "Support", "--judge", "Judge")
+        assert mapping["statistics"]["runCount"] == 2
+        calibration.approve_mapping(admin, mapping)
+        assert terminal.json("drift", "--key", "tone")["status"] == "stable"

@@ -1,0 +1,151 @@
+import random
+from xml.etree import ElementTree
+
+import httpx
+import pytest
+
+from tests.support import calibration
+
+NASTY = "<script>alert(1)</script> | x | [a](http://127.0.0.1) @all \x1b[2J\n::error::x ]]>"
+
+
+def scores(level, extra=""):
+    noise = random.Random(level)
+    return "id,score\n" + "".join(f"c{n},{level + n % 20 + noise.uniform(-1, 1):.1f}\n" for n in range(60)) + extra
+
+
+@pytest.fixture
+def gate(terminal, admin, write):
+    calibration.approved_mapping(admin)
+
+    def gate(text, *more, **options):
+        arguments = "--evaluation", "Suite", "--key", "quality", "--judge", "Judge"
+        return terminal.json("gate", write("run.csv", text), *arguments, *more, **options)
+
+    return gate
+
+
+def require(terminal, *limit, evaluation="Suite", key="quality"):
+    terminal.run("threshold", "--evaluation", evaluation, "--key", key, *limit)
+    terminal.run("approve", "threshold", key, "--evaluation", evaluation, "--rationale", "People notice this much.")
+
+
+def runs(admin):
+    evaluations = admin.get("/api/evaluations")["data"]
+    return [run for one in evaluations for run in admin.get(f"/api/evaluations/{one['id']}/runs")["data"]]
+
+
+def test_each_verdict_has_its_exit_code(terminal, gate):
+    assert gate(scores(60))["verdict"] == "informational"
+    require(terminal, "--minimum", 50)
+    assert gate(scores(60))["verdict"] == "pass"
+    assert gate(scores(20), expect=1)["verdict"] == "fail"
+    assert gate(scores(40.5), expect=1)["verdict"] == "inconclusive"
+    assert gate(scores(60, "failed,\n"), expect=1)["verdict"] == "blocked"
+
+
+def test_a_run_is_not_its_own_baseline(terminal, gate):
+    gate(scores(60), "--label", "main")
+    require(terminal, "--max-regression", 5)
+    assert gate(scores(30), "--label", "main", "--baseline", "main", expect=1)["verdict"] == "fail"
+
+
+def test_nothing_is_stored_when_the_gate_cannot_run(gate, admin):
+    assert "Row 62" in gate(scores(60, "bad,101\n"), expect=2)["error"]["message"]
+    assert admin.get("/api/evaluations")["data"] == []
+    gate(scores(60))
+    assert "no run labelled 'main'" in gate(scores(60), "--baseline", "main", expect=2)["error"]["message"]
+    assert len(runs(admin)) == 1
+
+
+def test_with_a_ci_key_a_misspelt_evaluation_does_not_disarm_the_gate(terminal, gate, admin):
+    terminal.person = admin.with_scopes("eval:read", "runs:write")
+    assert "No evaluation is called 'Suite'" in gate(scores(60), expect=2)["error"]["message"]
+
+
+def test_a_name_that_two_evaluations_share_is_not_guessed(gate, admin):
+    for _ in range(2):
+        admin.post("/api/evaluations", {"name": "Suite"})
+    assert "2 evaluations are called 'Suite'" in gate(scores(60), expect=2)["error"]["message"]
+
+
+def test_a_request_whose_answer_was_lost_is_stored_once(terminal, gate, admin):
+    answered = []
+
+    def lose_every_other_answer(request):
+        answered.append(terminal.serve(request))
+        if len(answered) % 2:
+            raise httpx.ReadError("connection reset")
+        return answered[-1]
+
+    terminal.network = lose_every_other_answer
+    gate(scores(60))
+    assert len(runs(admin)) == 1
+
+
+@pytest.mark.parametrize(
+    ("response", "attempts"),
+    [
+        (httpx.Response(503, text="Down"), 5),
+        (httpx.Response(200, text="<html>Sign in</html>"), 1),
+        (httpx.Response(200, json={"hello": "world"}), 1),
+        (httpx.Response(302, headers={"Location": "/elsewhere"}), 1),
+    ],
+)
+def test_a_server_that_is_away_or_a_stranger_is_no_verdict(terminal, gate, response, attempts):
+    asked = []
+    terminal.network = lambda request: (
+        asked.append(request)
+        or httpx.Response(response.status_code, headers=response.headers, content=response.content)
+    )
+    assert gate(scores(60), expect=2)["error"]["code"] == "UNREACHABLE"
+    assert len(asked) == attempts
+
+
+@pytest.mark.parametrize(
+    ("variables", "message"),
+    [
+        ({"ANCHORGATE_URL": ""}, "Set ANCHORGATE_URL"),
+        ({"ANCHORGATE_URL": "http://127.0.0.1:port"}, "ANCHORGATE_URL"),
+        ({"ANCHORGATE_API_KEY": ""}, "Set ANCHORGATE_API_KEY"),
+        ({"ANCHORGATE_API_KEY": "wrong"}, "(401)"),
+    ],
+)
+def test_wrong_settings_are_named(gate, variables, message):
+    assert message in gate(scores(60), expect=2, **variables)["error"]["message"]
+
+
+def test_several_metrics_go_in_one_run_each_on_its_judges_scale(terminal, admin, write):
+    calibration.new_judge(admin, name="Stars", scoreScale={"min": 1, "max": 5})
+    calibration.new_judge(admin, name="Share", scoreScale={"min": 0, "max": 1})
+    file = write("run.csv", "id,input,tone,facts\na,Why?,4,0.1\n")
+    terminal.run("gate", file, *"--evaluation E --key tone --judge Stars --key facts --judge Share".split())  # noqa: SIM905
+    results = admin.get(f"/api/runs/{runs(admin)[0]['id']}/results")["data"]
+    assert {result["metricKey"]: result["rawScore"] for result in results} == {"tone": 75, "facts": 10}
+
+
+def test_scores_only_keeps_texts_off_the_network(terminal, gate):
+    sent = []
+    terminal.network = lambda request: sent.append(request.read()) or terminal.serve(request)
+    gate("id,input,score\na,Private words,50\n", "--scores-only")
+    gate("input,score\nPrivate words,50\n", "--scores-only")
+    assert b"private" not in b"".join(sent).lower()
+
+
+def test_users_text_stays_text_in_every_report(terminal, admin, write, tmp_path):
+    calibration.new_judge(admin)
+    summary, junit = tmp_path / "reports" / "summary.md", tmp_path / "junit.xml"
+    names = "--evaluation", NASTY, "--key", NASTY, "--label", NASTY, "--judge", "Judge"
+    shown = terminal.run("gate", write("run.csv", scores(60)), *names, "--summary", summary, "--junit", junit).output
+    assert "\x1b" not in shown
+    assert "\n::" not in shown
+    markdown = summary.read_text(encoding="utf-8")
+    assert not [text for text in ("<script>", "| x |", "[a]", "@all", "\n::") if text in markdown]
+    assert ElementTree.parse(junit).find("testsuite/testcase").get("name").startswith("<script>alert(1)</script> | x")
+
+
+def test_the_evidence_digest_is_printed(terminal, admin, write):
+    calibration.new_judge(admin)
+    shown = terminal.run("gate", write("run.csv", scores(60)), "--evaluation=E", "--key=k", "--judge=Judge").stdout
+    verdict_id = shown.split("  Verdict ")[1].split()[0]
+    assert admin.get(f"/api/verdicts/{verdict_id}")["evidenceDigest"] in shown
