@@ -41,4 +41,5 @@ class Action:
 
 
 def action(title: str, **options: Any) -> Callable[[Callable[..., Outcome]], Action]:
+    """The function's name becomes the last part of the action's address."""
     return lambda run: Action(run.__name__.replace("_", "-"), title, run, **options)

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from core.errors import ConflictError, ForbiddenError
+from core.errors import ConflictError, ForbiddenError, InvalidError
 from organizations.actors import Actor
 from organizations.models import Invitation, User
 from organizations.models.invitations import INVITATION_LIFETIME
@@ -67,6 +67,8 @@ def accept_invitation(*, token: str, signed_in: User | None, password: str = "")
     user, is_new = account_for(invitation.email)
     if not is_new and user != signed_in:
         raise ForbiddenError(f"Sign in as {invitation.email} to accept this invitation.")
+    if user.is_vouched_for and user.check_password(password):
+        raise InvalidError("Choose a password that is new.", field="password")
     _join(invitation, user)
     if is_new or user.is_vouched_for:
         set_password(user, password, vouched=True)
