@@ -1,6 +1,6 @@
 from msgspec.structs import asdict
 
-from core.pagination import Page, PageQuery, paginate
+from core.pagination import NEWEST_FIRST, Page, PageQuery, paginate
 from core.structs import Input, IntegerId
 from organizations.actors import Actor
 from organizations.api.endpoints import endpoint, route
@@ -9,6 +9,7 @@ from scorers.api.records import ResultRecord, RunRecord, present_run
 from scorers.api.results import ResultQuery, page_of_results
 from scorers.inputs import NewEmptyRun, NewRecalibration, NewRun
 from scorers.models import Run
+from scorers.models.runs import IMPORTED_RUN_ID
 from scorers.selectors.runs import evaluations, runs_with_metrics
 from scorers.services import runs as service
 
@@ -36,10 +37,13 @@ class RunDetailRecord(RunRecord, kw_only=True):
 
 @endpoint(Scope.EVAL_READ)
 def list_runs(actor: Actor, evaluation_id: int, query: RunQuery) -> Page[RunRecord]:
-    """Newest first. `label` matches exactly."""
+    """Newest first. Among the runs of one exact `label`, a recalibration counts as just newer than its original."""
     evaluation = evaluations(actor.organization).find(evaluation_id)
     found = runs_with_metrics(actor.organization).matching(evaluation=evaluation, label=query.label)
-    return paginate(found if query.status in (None, "completed") else found.none(), query, present_run)
+    if query.status not in (None, "completed"):
+        found = found.none()
+    order = NEWEST_FIRST if query.label is None else ("-release", "-id")
+    return paginate(found.annotate(release=IMPORTED_RUN_ID), query, present_run, order)
 
 
 @endpoint(Scope.RUNS_WRITE, status=201)

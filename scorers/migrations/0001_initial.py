@@ -2,6 +2,7 @@ import uuid
 
 import django.db.models.deletion
 import django.db.models.expressions
+import django.db.models.functions.comparison
 import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
@@ -118,7 +119,15 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [
                     models.Index(fields=["evaluation", "-created_at", "-id"], name="run_newest_in_evaluation"),
-                    models.Index(fields=["evaluation", "label", "-created_at", "-id"], name="run_by_label"),
+                    models.Index(
+                        models.F("evaluation"),
+                        models.F("label"),
+                        django.db.models.functions.comparison.Coalesce(
+                            "original_id", "id", output_field=models.BigIntegerField()
+                        ),
+                        models.F("id"),
+                        name="run_by_label",
+                    ),
                     models.Index(fields=["organization", "-created_at", "-id"], name="newest_run"),
                 ],
                 "constraints": [

@@ -1,9 +1,12 @@
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.urls import reverse
 
 from core.fields import StructField
 from core.guards import PartOf, Requires
 from organizations.models import BulkEvidence, Evidence, UuidEvidence
+
+IMPORTED_RUN_ID = Coalesce("original_id", "id", output_field=models.BigIntegerField())
 
 
 class Evaluation(Evidence):
@@ -41,7 +44,7 @@ class Run(Evidence):
     class Meta:
         indexes = [
             models.Index(name="run_newest_in_evaluation", fields=["evaluation", "-created_at", "-id"]),
-            models.Index(name="run_by_label", fields=["evaluation", "label", "-created_at", "-id"]),
+            models.Index("evaluation", "label", IMPORTED_RUN_ID, "id", name="run_by_label"),
         ]
         constraints = [
             Requires(

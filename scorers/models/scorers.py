@@ -46,7 +46,7 @@ class ScorerVersion(UuidEvidence):
         constraints = [models.UniqueConstraint(name="one_scorer_version_a_number", fields=["scorer", "version"])]
 
     def __str__(self) -> str:
-        return f"{self.scorer.key} v{self.version}"
+        return f"{self.scorer} (version {self.version})"
 
     def get_absolute_url(self) -> str:
         return f"{reverse('scorer', args=[self.scorer_id])}?version={self.id}"

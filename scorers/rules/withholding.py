@@ -16,6 +16,10 @@ BOUND_AS_NOT_COMPARABLE = Reason(
     code="bound_as_not_comparable",
     message="This scorer version is declared not comparable. Have an admin bind the approved mappingVersionId to it.",
 )
+SCORED_WHILE_DRIFTED = Reason(
+    code="mapping_drifted",
+    message="The judge gave these scores while it had drifted from this mapping. Score the cases again.",
+)
 
 
 class Candidate(NamedTuple):

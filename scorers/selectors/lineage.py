@@ -14,7 +14,8 @@ from django.db import connection
 from calibration.models import MappingVersion
 from calibration.models.blocks import UNRESOLVED_BLOCK
 from calibration.rules.comparability import Reason
-from calibration.rules.states import Standing, Status, state_under
+from calibration.rules.states import JudgeState, Standing, Status, state_under
+from calibration.selectors.mappings import judge_state, mappings
 from organizations.models import Organization
 from scorers.models import ScorerVersion
 from scorers.rules.withholding import BOUND_AS_NOT_COMPARABLE, UNBOUND, Candidate, why_withheld
@@ -61,6 +62,13 @@ def resolve(organization: Organization, sources: Sequence[Source]) -> list[Resol
 
 def resolve_versions(organization: Organization, versions: Iterable[ScorerVersion]) -> list[Resolution]:
     return resolve(organization, [Source("", version.judge, version) for version in versions])
+
+
+def judge_state_now(organization: Organization, *, key: str, judge_id: int, mapping_id: UUID | None) -> JudgeState:
+    """Under the mapping, if there is one, and otherwise for the key."""
+    if mapping_id:
+        return mappings(organization).find(mapping_id).judge_state
+    return judge_state(organization, key=key, judge_id=judge_id)
 
 
 def _links(query: str, organization: Organization, wanted: list[str] | list[UUID]) -> dict[str | UUID, Link]:

@@ -1,9 +1,10 @@
 """What recalibrating a run would do to each of its metrics."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scorers.inputs import MetricSource
 from scorers.models import Run, Scoring
+from scorers.rules.withholding import SCORED_WHILE_DRIFTED
 from scorers.selectors.lineage import Resolution, resolve
 from scorers.selectors.sources import find_sources
 
@@ -37,4 +38,17 @@ def plan_recalibration(run: Run) -> list[Step]:
         for metric in metrics
     ]
     resolutions = resolve(run.organization, find_sources(run.organization, named))
-    return [Step(*pair) for pair in zip(metrics, resolutions, strict=True)]
+    drifted = _drifted_from(run)
+    return [
+        Step(metric, replace(resolution, withheld=SCORED_WHILE_DRIFTED))
+        if resolution.mapping and resolution.mapping.mapping_hash in drifted
+        else Step(metric, resolution)
+        for metric, resolution in zip(metrics, resolutions, strict=True)
+    ]
+
+
+def _drifted_from(run: Run) -> set[str]:
+    """Hashes of the mappings that were blocked at the import. A resolution says nothing for the scores before it."""
+    withheld = Scoring.objects.filter(run_id=run.imported_run_id, withheld_mapping__isnull=False)
+    reasons = withheld.values_list("withheld", "withheld_mapping__mapping_hash")
+    return {mapping_hash for reason, mapping_hash in reasons if reason.code == SCORED_WHILE_DRIFTED.code}

@@ -37,7 +37,7 @@ EVALUATIONS = Table(
         Column("Evaluation", "name", link=ITS_PAGE, sort="name"),
         Column("Description", "description", lambda text: formats.excerpt(text) or formats.MISSING, style="prose"),
         Column("Newest run", "newest_run", link=lambda evaluation: evaluation.newest_run.get_absolute_url()),
-        Column("Last run", "newest_run__created_at"),
+        Column("Stored", "newest_run__created_at"),
         Column("Created", "created_at", sort="created_at"),
     ],
     search=["name", "description"],

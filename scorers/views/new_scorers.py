@@ -27,7 +27,7 @@ def _crumbs_to(version: ScorerVersion) -> list[tuple[str, str]]:
 
 @page(Scope.EVAL_WRITE)
 def new_scorer(request: HttpRequest, actor: Actor) -> HttpResponse:
-    form = ScorerForm(request.POST or None, organization=actor.organization, initial=request.GET.dict())
+    form = ScorerForm(request.POST or None, organization=actor.organization)
     if form.is_valid():
         given = form.cleaned_data
         new = NewScorer(given["key"], given["name"], form.definition, given["description"])
@@ -47,7 +47,7 @@ def new_scorer(request: HttpRequest, actor: Actor) -> HttpResponse:
 @page(Scope.EVAL_WRITE)
 def new_version(request: HttpRequest, actor: Actor, scorer_id: UUID) -> HttpResponse:
     current = chosen_version(request, actor, scorer_id)
-    form = DefinitionForm(request.POST or None, organization=actor.organization, initial={"judge": current.judge_id})
+    form = DefinitionForm(request.POST or None, organization=actor.organization, current=current)
     if form.is_valid():
         with refusals_shown_on(form):
             return redirect(create_scorer_version(actor=actor, scorer_id=scorer_id, definition=form.definition))
@@ -56,7 +56,7 @@ def new_version(request: HttpRequest, actor: Actor, scorer_id: UUID) -> HttpResp
         form,
         title=f"New version of {current.scorer}",
         submit="Create version",
-        lede=f"{current} takes scores from {current.score_scale}, and stays as it is. The new version starts unbound.",
+        lede=f"{current} stays as it is. The new version starts unbound.",
         crumbs=_crumbs_to(current),
     )
 

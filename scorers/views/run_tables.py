@@ -55,10 +55,10 @@ def result_table(request: HttpRequest, run: Run, metric: Scoring, baseline: Run 
         "Results",
         [
             case,
-            *texts,
             Column("Status", "status", html.badge),
             RAW_SCORE,
             *(MAPPED_SCORES if metric.mapping_id else []),
+            *texts,
         ],
         search=["text"],
         search_hint="Search keys, inputs and outputs" if texts else "Search case keys",
@@ -76,11 +76,13 @@ def move_table(request: HttpRequest, comparison: RunComparison) -> TableView:
     table = Table(
         "Cases that moved",
         [
-            Column("Case", "move__case_key", formats.excerpt, link=lambda row: case_url(run, baseline, row.move[0])),
-            *(texts if run.has_text or baseline.has_text else []),
+            Column(
+                "Case", "move__case_key", formats.excerpt, link=lambda row: case_url(run, baseline, row.move.case_key)
+            ),
             Column("Baseline", "move__before", style="number", sort="before"),
             Column("This run", "move__after", style="number", sort="after"),
             Column("Change", "move__change", formats.signed, style="number", sort="change"),
+            *(texts if run.has_text or baseline.has_text else []),
         ],
         search=["case_key"],
         search_hint="Search case keys",

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import path
 
 from core.decoding import convert
@@ -14,6 +15,7 @@ from organizations.actors import Actor
 from organizations.views.access import page
 from scorers.models import Run, Scoring
 from scorers.selectors.comparisons import MOST_MOVES, MoveWithText, RunComparison
+from scorers.selectors.lineage import judge_state_now
 from scorers.selectors.recalibration import plan_recalibration
 from scorers.selectors.results import results_for_case
 from scorers.selectors.runs import case_texts, previous_run, runs, runs_with_metrics
@@ -33,16 +35,19 @@ def crumbs_to_run(run: Run) -> list[tuple[str, str]]:
 @page()
 def run_detail(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse:
     run = runs_with_metrics(actor.organization).find(run_id)
-    context = {"run": run, "crumbs": crumbs_to(run.evaluation)}
+    context: dict[str, Any] = {"run": run, "crumbs": crumbs_to(run.evaluation)}
     if not run.metric_count:
         return render_page(request, "scorers/empty_run.html", context)
     chosen = _choices(request, actor, run)
-    comparison = chosen["comparison"]
+    metric, comparison = chosen["metric"], chosen["comparison"]
     context |= chosen | {
-        "results": result_table(request, run, chosen["metric"], chosen["baseline"]),
+        "results": result_table(request, run, metric, chosen["baseline"]),
         "is_previewed": comparison and max(run.case_count, comparison.baseline.case_count) <= LARGEST_PREVIEWED,
         # The template calls these, so a request for the table's rows does not pay for them.
         "largest_moves": lambda: _largest_moves(comparison),
+        "judge_state": lambda: judge_state_now(
+            actor.organization, key=metric.key, judge_id=metric.judge_id, mapping_id=metric.mapping_id
+        ),
         "newer_mappings": lambda: [step.resolution.mapping for step in plan_recalibration(run) if step.gains_mapping],
     }
     return render_page(request, "scorers/run.html", context)
@@ -52,7 +57,7 @@ def run_detail(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse:
 def run_compare(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse:
     run = runs_with_metrics(actor.organization).find(run_id)
     if not run.metric_count:
-        return render_page(request, "scorers/empty_run.html", {"run": run, "crumbs": crumbs_to(run.evaluation)})
+        return redirect(run)
     context = _choices(request, actor, run) | {"run": run, "crumbs": crumbs_to_run(run), "most_moves": MOST_MOVES}
     if comparison := context["comparison"]:
         context["moves"] = move_table(request, comparison)

@@ -7,6 +7,7 @@ from judges.models import JudgeConfig
 from organizations.models import Organization
 from readers.scales import Scale, parse_scale
 from scorers.inputs import ScorerDefinition
+from scorers.models import ScorerVersion
 
 NOT_COMPARABLE = "none"
 
@@ -23,14 +24,17 @@ class DefinitionForm(forms.Form):
         "bad=0,fair=1,good=2, or 5-1 where lower is better.",
     )
 
-    def __init__(self, data: Any, *, organization: Organization, initial: dict[str, Any]) -> None:
-        super().__init__(data, initial=initial)
+    def __init__(self, data: Any, *, organization: Organization, current: ScorerVersion | None = None) -> None:
+        self.own_scale = current.score_scale if current and current.score_scale != current.judge.score_scale else None
+        super().__init__(data, initial={"judge": current and current.judge_id, "scale": str(self.own_scale or "")})
         judges = JudgeConfig.objects.of(organization).only("name", "score_scale").order_by("-id")
         self.fields["judge"] = JudgeField(judges, empty_label=None)
         self.order_fields(["name", "key", "description", "judge", "scale"])
         self.has_judges = judges.exists()
 
     def clean_scale(self) -> Scale | None:
+        if "scale" not in self.changed_data:
+            return self.own_scale  # With its labels, which the field does not show.
         try:
             return parse_scale(self.cleaned_data["scale"]) if self.cleaned_data["scale"] else None
         except ValueError as error:

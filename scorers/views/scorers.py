@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from calibration.selectors.mappings import mappings
+from calibration.selectors.mappings import judge_state, mappings
 from core.decoding import convert
 from core.ui import formats, html
 from core.ui.pages import render_page
@@ -98,8 +98,12 @@ def scorer_detail(request: HttpRequest, actor: Actor, scorer_id: UUID) -> HttpRe
             context["trial"] = try_score(resolution, form.cleaned_data["score"])
     if request.headers.get("HX-Target") == "trial":
         return render(request, "scorers/parts/trial.html", context)
+    mapping = mappings(actor.organization).find(resolution.candidate.id) if resolution.candidate else None
     context |= {
-        "mapping": resolution.candidate and mappings(actor.organization).find(resolution.candidate.id),
+        "mapping": mapping,
+        "judge_state": mapping.judge_state
+        if mapping
+        else judge_state(actor.organization, key=resolution.key, judge_id=version.judge_id),
         "versions": _versions(actor, version.scorer),
         "bindings": bindings(actor.organization).filter(scorer_version=version).order_by("-sequence")[:MOST_LISTED],
         "results": TableView(request, RESULTS, scorings_outside_runs(version.scorer), prepare=single_results),

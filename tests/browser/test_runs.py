@@ -27,7 +27,7 @@ def test_a_member_finds_the_cases_that_got_worse_and_recalibrates_the_run(new_pa
     page.get_by_role("searchbox", name="Search keys").fill("question refund")
     expect(page.locator("#results tbody tr")).to_have_count(1)
     page.locator("#results").get_by_role("link", name="refund").click()
-    expect(page.locator("del")).to_have_text("v1")
+    expect(page.locator(".side-by-side .written")).to_have_text(["Answer of v1 refund", "Answer of v2 refund"])
     page.go_back()
     page.get_by_role("link", name="See what would change").click()
     page.get_by_role("button", name="Create the new run").click()

@@ -99,6 +99,17 @@ def test_trying_a_score_off_the_scale_says_so(viewer, bound_scorer, typed):
     assert "scale 1 to 5" in page.context["form"].errors["score"][0]
 
 
+def test_a_new_version_keeps_the_scale_that_the_form_showed(member, mapping):
+    scale = {"min": 0, "max": 2, "higherIsBetter": False, "labels": {"none": 0, "severe": 2}}
+    scorer = new_scorer(member, mapping["judgeConfigId"], scoreScale=scale)
+    path = f"/calibration/scorers/{scorer['id']}/versions/new"
+
+    member.client.post(path, shown(member, path).context["form"].initial)
+
+    version = member.get(f"/api/scorers/{scorer['id']}")["version"]
+    assert (version["version"], version["definition"]["scoreScale"]) == (2, scale)
+
+
 def test_pages_and_lists_take_no_more_queries_with_more_rows(member, mapping, evaluation, bound_scorer):
     def grow(count):
         for index in range(count):

@@ -1,5 +1,13 @@
 from tests.scorers.conftest import STRICTER
-from tests.support.calibration import approve_mapping, draft_mapping, refit
+from tests.support.calibration import (
+    approve_mapping,
+    approved_mapping,
+    block,
+    draft_mapping,
+    observations,
+    refit,
+    resolve,
+)
 from tests.support.runs import bind, empty_run, import_run, results, results_of, scored_run
 
 
@@ -48,3 +56,26 @@ def test_a_scorers_metric_follows_its_binding(admin, mapping, bound_scorer, eval
     assert "is bound" in recalibrate(admin, run, 409)["message"]
     bind(admin, bound_scorer, newer)
     assert results_of(admin, recalibrate(admin, run))[0]["humanScaleScore"] == 20
+
+
+def test_scores_given_during_a_drift_block_need_another_mapping_and_not_just_a_resolution(admin):
+    mapping = approved_mapping(admin)
+    block(admin, mapping)
+    run = scored_run(admin, mapping, [90])
+    resolve(admin, mapping)
+
+    assert "while it had drifted" in recalibrate(admin, run, 409)["message"]
+    newer = approve_mapping(admin, refit(admin, mapping, observations=observations(shift=30), repeats=[]))
+    assert recalibrate(admin, run)["metrics"][0]["mappingVersionId"] == newer["id"]
+
+
+def test_recalibrating_an_old_release_does_not_make_it_the_newest_of_its_label(admin, mapping, evaluation):
+    old, new = (scored_run(admin, mapping, [50], evaluation=evaluation, label="main") for _ in range(2))
+    approve_mapping(admin, refit(admin, mapping, raw=STRICTER))
+    again = recalibrate(admin, old)
+
+    path = f"/api/evaluations/{evaluation['id']}/runs?label=main&limit=2"
+    first = admin.get(path)
+    rest = admin.get(f"{path}&cursor={first['pagination']['nextCursor']}")
+
+    assert [run["id"] for run in first["data"] + rest["data"]] == [new["id"], again["id"], old["id"]]
