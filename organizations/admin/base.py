@@ -62,8 +62,9 @@ class TenantAdmin(admin.ModelAdmin):
         routes = {
             "changelist": ("", self.changelist_view),
             "change": ("<str:object_id>/change/", self.change_view),
-            "act": ("<str:object_id>/<slug:name>/", self.action_view),
         }
+        if self.record_actions:
+            routes["act"] = ("<str:object_id>/<slug:name>/", self.action_view)
         if self.add_form:
             routes["add"] = ("add/", self.add_view)
         return [

@@ -78,14 +78,14 @@ def test_an_admin_revokes_anyones_key(admin, member):
     assert status_with(secret) == 401
 
 
-def command(**options):
-    arguments = {"organization": "Example", "email": "member@example.com", "scope": ["eval:read"], **options}
-    call_command("create_api_key", stdout=(printed := StringIO()), **arguments)
+def command(*extra):
+    arguments = ["--organization", "Example", "--email", "member@example.com", "--scope", "eval:read", *extra]
+    call_command("create_api_key", *arguments, stdout=(printed := StringIO()))
     return printed.getvalue()
 
 
 def test_the_command_prints_only_the_key(member):
-    printed = command(scope=["eval:read", "runs:write"])
+    printed = command("--scope", "runs:write")
     assert re.fullmatch(r"ag_[\w-]{43}\n", printed)
     assert status_with(printed.strip()) == 200
     assert ApiKey.objects.get().scopes == ["eval:read", "runs:write"]
@@ -94,13 +94,13 @@ def test_the_command_prints_only_the_key(member):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"organization": "Elsewhere"}, "not an active member"),
-        ({"scope": ["everything"]}, "invalid choice"),
-        ({"expires_in_days": 0}, "1 to 3,650"),
-        ({"name": "x" * 201}, "1 to 200"),
+        (["--organization", "Elsewhere"], "not an active member"),
+        (["--scope", "everything"], "invalid choice"),
+        (["--expires-in-days", "0"], "1 to 3,650"),
+        (["--name", "x" * 201], "1 to 200"),
     ],
 )
 def test_the_command_names_what_is_wrong(member, outsider, options, cause):
     with pytest.raises(CommandError, match=cause):
-        command(**options)
+        command(*options)
     assert not ApiKey.objects.exists()
