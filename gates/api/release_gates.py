@@ -43,8 +43,8 @@ def present_release_gate(gate: ReleaseGate) -> ReleaseGateRecord:
         evaluation_run_id=None if gate.artifact_id else gate.run_id,
         release_artifact_version_id=gate.artifact_id,
         baseline_run_id=gate.baseline_run_id,
-        baseline_mapping_version_id=gate.baseline_mapping_id,
-        candidate_mapping_version_id=gate.candidate_mapping_id,
+        baseline_mapping_version_id=gate.baseline_mapping_id or gate.explanation.baseline_mapping_version_id,
+        candidate_mapping_version_id=gate.candidate_mapping_id or gate.explanation.candidate_mapping_version_id,
         explanation=gate.explanation,
         rationale=gate.rationale or None,
         url=gate.get_absolute_url(),
@@ -61,7 +61,7 @@ def list_release_gates(actor: Actor, query: ReleaseGateQuery) -> Page[ReleaseGat
 
 @endpoint(Scope.RUNS_WRITE, status=201)
 def evaluate_release_gate(actor: Actor, body: NewReleaseGate) -> ReleaseGateRecord:
-    """Decides whether two releases' scores are comparable. An override needs an admin and 20 characters of rationale."""
+    """Decides whether two releases' scores are comparable. An override needs an admin and a rationale."""
     return present_release_gate(evaluate_gate(actor=actor, new=body))
 
 

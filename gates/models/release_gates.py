@@ -21,6 +21,7 @@ class ReleaseGate(UuidEvidence):
     run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+", db_index=False)
     artifact = models.ForeignKey(ReleaseArtifact, models.PROTECT, null=True, related_name="+", db_index=False)
     baseline_run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+", db_index=False)
+    # As the caller named them. The explanation has those that were compared.
     baseline_mapping = models.ForeignKey(MappingVersion, models.PROTECT, null=True, related_name="+", db_index=False)
     candidate_mapping = models.ForeignKey(MappingVersion, models.PROTECT, null=True, related_name="+", db_index=False)
     decision = models.CharField(max_length=10, choices=[(word.value, word.title()) for word in GateDecision])
@@ -62,7 +63,9 @@ class ReleaseGate(UuidEvidence):
                 condition=f"""NEW.decision <> 'pass' OR EXISTS (
                     SELECT FROM calibration_mappingversion baseline
                     JOIN calibration_mappingversion candidate USING (anchor_set_id, score_scale_version)
-                    WHERE baseline.id = NEW.baseline_mapping_id AND candidate.id = NEW.candidate_mapping_id
+                    WHERE baseline.id = (NEW.explanation ->> 'baselineMappingVersionId')::uuid
+                      AND candidate.id = (NEW.explanation ->> 'candidateMappingVersionId')::uuid
+                      AND candidate.organization_id = NEW.organization_id
                       AND {is_trusted("baseline")} AND {is_trusted("candidate")}
                 )""",
                 message="a release gate passes only approved mappings on one anchor set and scale, without drift",
@@ -78,3 +81,7 @@ class ReleaseGate(UuidEvidence):
     @property
     def subject(self) -> ReleaseArtifact | Run | None:
         return self.artifact or self.run
+
+    @property
+    def headline(self) -> str:
+        return self.explanation.reasons[0].message

@@ -90,7 +90,8 @@ class SpotCheckItem(UuidEvidence):
                 name="item_is_from_the_checked_runs",
                 on="INSERT",
                 condition="""EXISTS (
-                    SELECT FROM gates_spotcheckbatch batch JOIN gates_spotcheck sample ON sample.id = batch.spot_check_id
+                    SELECT FROM gates_spotcheckbatch batch
+                    JOIN gates_spotcheck sample ON sample.id = batch.spot_check_id
                     WHERE batch.id = NEW.batch_id AND sample.id = NEW.spot_check_id
                       AND NEW.run_id IN (sample.run_id, sample.baseline_run_id)
                 )""",

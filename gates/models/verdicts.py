@@ -40,7 +40,7 @@ class Verdict(UuidEvidence):
     metrics = StructField(shape=tuple[MetricOutcome, ...])
     facts = StructField(shape=VerdictFacts)
     evidence_digest = models.CharField(max_length=64)
-    # For each mapping that it rests on, the number of the newest drift check that there was. Later blocks make it stale.
+    # For each mapping that it rests on, the number of the newest drift check then. A later block makes it stale.
     checks_seen = StructField(shape=dict[UUID, int])
 
     class Meta:
@@ -80,3 +80,9 @@ class Verdict(UuidEvidence):
     @property
     def decision(self) -> Decision:
         return Decision(Outcome(self.verdict), self.metrics)
+
+    @property
+    def headline(self) -> str:
+        """The first reason of the first metric that has the verdict's outcome."""
+        decisive = next((metric for metric in self.metrics if metric.outcome == self.verdict), None)
+        return f"{decisive.key}: {decisive.reasons[0].message}" if decisive else "The run has no results."

@@ -27,6 +27,15 @@ class Limits(Value, frozen=True, kw_only=True):
     require_spot_check: bool = False
     max_check_age_hours: float | None = None
 
+    @property
+    def summary(self) -> str:
+        parts = [
+            f"a minimum of {self.minimum:g}" if self.minimum is not None else "",
+            f"a regression of at most {self.max_regression:g}" if self.max_regression is not None else "",
+            "on people's labels" if self.require_spot_check else "",
+        ]
+        return ", ".join(filter(None, parts)).capitalize()
+
 
 class Units(Value, frozen=True):
     """What gives human points their meaning."""

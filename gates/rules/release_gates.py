@@ -43,6 +43,10 @@ class Pairing(Value, frozen=True, kw_only=True):
     candidate: Regime | None
 
     @property
+    def sides(self) -> tuple[Regime | None, Regime | None]:
+        return self.baseline, self.candidate
+
+    @property
     def mapping_ids(self) -> tuple[UUID | None, UUID | None]:
         return self.baseline and self.baseline.mapping_version_id, self.candidate and self.candidate.mapping_version_id
 

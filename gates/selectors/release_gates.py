@@ -12,7 +12,9 @@ MappingPair = tuple[UUID | None, UUID | None]
 
 
 def release_gates(organization: Organization) -> TenantQuerySet[ReleaseGate]:
-    return ReleaseGate.objects.of(organization).select_related("run", "artifact", "baseline_run", "created_by")
+    return ReleaseGate.objects.of(organization).select_related(
+        "run__evaluation", "artifact", "baseline_run", "created_by"
+    )
 
 
 def release_of(organization: Organization, run: Run | None, named_id: UUID | None) -> Release:
@@ -27,7 +29,7 @@ def regimes(organization: Organization, mapping_ids: Iterable[UUID | None]) -> d
 
 
 def overrides(run: Run, baseline: Run) -> dict[tuple[str | None, MappingPair], UUID]:
-    """By metric key and its two mappings. An override that names neither baseline nor its mapping covers no baseline."""
+    """By metric key and its two mappings. An override that names no baseline run or mapping covers none."""
     found = ReleaseGate.objects.filter(run=run, decision=GateDecision.OVERRIDE).order_by("created_at")
     return {
         (pairing.metric_key, pairing.mapping_ids): gate.id
@@ -35,3 +37,8 @@ def overrides(run: Run, baseline: Run) -> dict[tuple[str | None, MappingPair], U
         for pairing in gate.explanation.metrics
         if gate.baseline_run_id == baseline.id or (gate.baseline_run_id is None and pairing.baseline)
     }
+
+
+def decisions_on_subject(gate: ReleaseGate) -> TenantQuerySet[ReleaseGate]:
+    found = release_gates(gate.organization)
+    return found.filter(artifact=gate.artifact_id) if gate.artifact_id else found.filter(run=gate.run_id, artifact=None)

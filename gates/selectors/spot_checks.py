@@ -1,9 +1,9 @@
 from collections import defaultdict
 from uuid import UUID
 
-from django.db.models import F
+from django.db.models import Count, F
 
-from gates.models import SpotCheck, SpotCheckItem
+from gates.models import SpotCheck, SpotCheckBatch, SpotCheckItem
 from gates.models.spot_checks import STILL_OPEN
 from gates.rules.facts import SpotCheckFacts
 from gates.rules.sampling import DrawnAnswer, spot_check_facts
@@ -17,6 +17,11 @@ def spot_checks(organization: Organization) -> TenantQuerySet[SpotCheck]:
 
 def open_spot_checks(organization: Organization) -> TenantQuerySet[SpotCheck]:
     return spot_checks(organization).filter(STILL_OPEN)
+
+
+def batches_of(spot_check: SpotCheck) -> TenantQuerySet[SpotCheckBatch]:
+    batches = SpotCheckBatch.objects.filter(spot_check=spot_check).select_related("created_by").order_by("number")
+    return batches.annotate(label_count=Count("items__label"))
 
 
 def items_of(spot_check: SpotCheck) -> TenantQuerySet[SpotCheckItem]:

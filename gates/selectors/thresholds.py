@@ -2,12 +2,12 @@ from collections.abc import Iterator
 from statistics import median_low
 
 from calibration.models import MappingVersion
-from calibration.rules.states import EVER_APPROVED, JudgeState
+from calibration.rules.states import EVER_APPROVED, JudgeState, Status
 from calibration.selectors.mappings import mapping_in_force
 from calibration.stats.judge_only import smallest_regression
 from core.structs import Value
 from gates.models import Threshold, ThresholdStatus
-from gates.rules.facts import ThresholdFacts, Units
+from gates.rules.facts import ThresholdFacts, Units, units_of
 from organizations.models import Organization, TenantQuerySet
 from scorers.models import Evaluation, Run, Scoring
 
@@ -53,11 +53,28 @@ def newer_approval(threshold: Threshold) -> Threshold | None:
     return versions_of(threshold).filter(version__gt=threshold.version, review__decision="approved").first()
 
 
+def is_outdated(threshold: Threshold, in_force: MappingVersion | None) -> bool:
+    """Whether its key has moved to another anchor set or scale since its approval."""
+    is_approved = threshold.status == ThresholdStatus.APPROVED
+    return is_approved and in_force is not None and units_of(in_force.regime) != approved_units(threshold)
+
+
 def resolving_power(evaluation: Evaluation, mapping: MappingVersion) -> ResolvingPower:
-    recent = Run.objects.filter(evaluation=evaluation).order_by("-created_at", "-id")[:RECENT_RUNS]
-    sizes = list(Scoring.objects.filter(run__in=recent, key=mapping.key).values_list("result_count", flat=True))
+    sizes = list(_recent_metrics(evaluation).filter(key=mapping.key).values_list("result_count", flat=True))
     cases = median_low(sizes) if sizes else ASSUMED_CASES
     return ResolvingPower(cases, bool(sizes), smallest_regression(mapping.fit, cases))
+
+
+def likely_keys(evaluation: Evaluation) -> list[str]:
+    """The metrics of the evaluation's recent runs, and then the keys that have an approved mapping."""
+    approved = MappingVersion.objects.filter(organization_id=evaluation.organization_id, status=Status.APPROVED)
+    used, mapped = (sorted(rows.values_list("key", flat=True)) for rows in (_recent_metrics(evaluation), approved))
+    return list(dict.fromkeys([*used, *mapped]))
+
+
+def _recent_metrics(evaluation: Evaluation) -> TenantQuerySet[Scoring]:
+    recent = Run.objects.filter(evaluation=evaluation).order_by("-created_at", "-id")[:RECENT_RUNS]
+    return Scoring.objects.filter(run__in=recent)
 
 
 def approval_effects(proposal: Threshold) -> Iterator[str]:

@@ -1,11 +1,13 @@
 """Evaluate a release gate, and override one."""
 
+from uuid import UUID
+
 from django.db import transaction
 
 from gates.inputs import NewReleaseGate
 from gates.models import ReleaseGate
 from gates.rules.release_gates import MIN_OVERRIDE_RATIONALE, GateDecision, decide_gate, explain
-from gates.selectors.release_gates import release_of
+from gates.selectors.release_gates import release_gates, release_of
 from gates.selectors.runs import ensure_another_run
 from organizations.actors import Actor
 from organizations.reviews import checked_rationale
@@ -45,8 +47,8 @@ def evaluate_gate(*, actor: Actor, new: NewReleaseGate) -> ReleaseGate:
         run=run,
         artifact=artifact,
         baseline_run=baseline_run,
-        baseline_mapping_id=new.baseline_mapping_version_id or explanation.baseline_mapping_version_id,
-        candidate_mapping_id=new.candidate_mapping_version_id or explanation.candidate_mapping_version_id,
+        baseline_mapping_id=new.baseline_mapping_version_id,
+        candidate_mapping_id=new.candidate_mapping_version_id,
         decision=decision,
         comparability=explanation.comparability,
         explanation=explanation,
@@ -55,3 +57,19 @@ def evaluate_gate(*, actor: Actor, new: NewReleaseGate) -> ReleaseGate:
     kind, summary = ACTIVITY[decision]
     record_activity(actor=actor, kind=kind, summary=summary.format(gate.subject), path=gate.get_absolute_url())
     return gate
+
+
+def override_gate(*, actor: Actor, gate_id: UUID, rationale: str) -> ReleaseGate:
+    """Asks a gate's question again, with an override. The earlier decision stays as it was."""
+    actor.require_admin()
+    gate = release_gates(actor.organization).find(gate_id)
+    again = NewReleaseGate(
+        evaluation_run_id=None if gate.artifact_id else gate.run_id,
+        release_artifact_version_id=gate.artifact_id,
+        baseline_run_id=gate.baseline_run_id,
+        baseline_mapping_version_id=gate.baseline_mapping_id,
+        candidate_mapping_version_id=gate.candidate_mapping_id,
+        override=True,
+        rationale=rationale,
+    )
+    return evaluate_gate(actor=actor, new=again)

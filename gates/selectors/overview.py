@@ -1,0 +1,97 @@
+"""What the overview shows. Every list is short, so that the page costs the same in a large organization."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+
+from calibration.models import AnchorVersion, DriftEvent, MappingVersion
+from calibration.models.blocks import HasUnresolvedBlock
+from calibration.rules.states import EVER_APPROVED, Status
+from calibration.selectors.mappings import mappings
+from core.pagination import NEWEST_FIRST
+from gates.models import ReleaseGate, Threshold, ThresholdStatus, Verdict
+from gates.rules.outcomes import STOPS_A_RELEASE, Outcome
+from gates.rules.release_gates import GateDecision
+from gates.selectors.release_gates import release_gates
+from gates.selectors.verdicts import verdicts
+from judges.models import JudgeConfig
+from organizations.models import Organization
+from scorers.models import Evaluation, Run
+
+RECENT_BLOCKS = 100
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far an organization has come on the path to a verdict that gates."""
+
+    has_anchors: bool
+    has_judge: bool
+    has_calibrated_judge: bool
+    has_run: bool
+    has_threshold: bool
+    has_verdict: bool
+
+
+def progress(organization: Organization) -> Progress:
+    milestones: dict[str, QuerySet[Any]] = {
+        "has_anchors": AnchorVersion.objects.filter(status__in=EVER_APPROVED),
+        "has_judge": JudgeConfig.objects.all(),
+        "has_calibrated_judge": MappingVersion.objects.filter(status__in=EVER_APPROVED, has_repeats=True),
+        "has_run": Run.objects.filter(metric_count__gt=0),
+        "has_threshold": Threshold.objects.filter(status=ThresholdStatus.APPROVED),
+        "has_verdict": Verdict.objects.filter(verdict__in=[Outcome.PASS, *STOPS_A_RELEASE]),
+    }
+    reached = {name: Exists(rows.filter(organization=organization)) for name, rows in milestones.items()}
+    return Progress(**Organization.objects.values(**reached).get(id=organization.id))
+
+
+def mappings_in_force(organization: Organization) -> QuerySet[MappingVersion]:
+    """Each key's approved mapping, or the retired one that nothing has replaced."""
+    approved = MappingVersion.objects.of(organization).filter(status__in=EVER_APPROVED)
+    return approved.order_by("key", "-version").distinct("key")
+
+
+def drifted_mapping_ids(organization: Organization) -> list[UUID]:
+    """A superseded mapping's block needs nobody: another has replaced it."""
+    approved = MappingVersion.objects.of(organization).filter(status=Status.APPROVED)
+    return list(approved.filter(HasUnresolvedBlock("mapping_hash")).values_list("id", flat=True))
+
+
+def judge_health(organization: Organization, drifted: Collection[UUID], *, limit: int) -> list[MappingVersion]:
+    """Mappings in force with their `last_checked_at`, the drifted ones first."""
+    in_force = MappingVersion.objects.filter(id__in=mappings_in_force(organization).values("id"))
+    ranked = in_force.alias(has_drifted=Q(id__in=drifted)).order_by("-has_drifted", "status", "-created_at")
+    shown = list(ranked.values_list("id", flat=True)[:limit])
+    last_check = DriftEvent.objects.filter(mapping=OuterRef("pk")).order_by("-sequence").values("created_at")[:1]
+    found = mappings(organization).select_related("judge").defer("judge__prompt_template")
+    by_id = found.annotate(last_checked_at=Subquery(last_check)).in_bulk(shown)
+    return [by_id[mapping_id] for mapping_id in shown]
+
+
+def stopped_releases(organization: Organization) -> QuerySet[Verdict]:
+    """The newest verdict of each evaluation, where it said no."""
+    newest = Verdict.objects.filter(evaluation=OuterRef("pk")).order_by(*NEWEST_FIRST).values("id")[:1]
+    ids = Evaluation.objects.of(organization).values_list(Subquery(newest), flat=True)
+    return verdicts(organization).filter(id__in=list(ids), verdict__in=STOPS_A_RELEASE)
+
+
+def standing_blocks(organization: Organization) -> QuerySet[ReleaseGate]:
+    """Recent blocks whose subject has had no decision since."""
+    blocks = ReleaseGate.objects.of(organization).filter(decision=GateDecision.BLOCK).order_by(*NEWEST_FIRST)
+    decisions = ReleaseGate.objects.order_by(*NEWEST_FIRST).values("id")
+    rows = blocks.values_list(
+        "id",
+        "artifact_id",
+        Subquery(decisions.filter(artifact=OuterRef("artifact"))[:1]),
+        Subquery(decisions.filter(run=OuterRef("run"), artifact=None)[:1]),
+    )
+    standing = [
+        gate_id
+        for gate_id, artifact_id, newest_for_artifact, newest_for_run in rows[:RECENT_BLOCKS]
+        if gate_id == (newest_for_artifact if artifact_id else newest_for_run)
+    ]
+    return release_gates(organization).filter(id__in=standing)

@@ -1,0 +1,116 @@
+"""Start, extend and follow a spot check."""
+
+# ruff: noqa: N815
+
+from uuid import UUID
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+
+from core.ui import html
+from core.ui.pages import form_page, render_page
+from core.ui.table_view import TableView
+from core.ui.tables import Column, Filter, Table
+from gates.inputs import MOST_DRAWN, NewSpotCheck
+from gates.models import SpotCheck
+from gates.models.spot_checks import STILL_OPEN
+from gates.rules.findings import FIRST_BATCH
+from gates.selectors.spot_checks import batches_of, spot_checks
+from gates.services.spot_checks import draw_spot_check
+from gates.views.forms import InputForm, baselines_for, run_label
+from gates.views.links import crumbs
+from organizations.actors import Actor
+from organizations.scopes import Scope
+from organizations.views.access import page, refusals_shown_on
+from scorers.models import Run
+from scorers.selectors.runs import runs
+
+STATUSES = {"open": STILL_OPEN, "finished": ~STILL_OPEN}
+SPOT_CHECKS = Table(
+    "Spot checks",
+    [
+        Column("Spot check", str, link=SpotCheck.get_absolute_url),
+        Column("Status", "status", html.badge),
+        Column("Evaluation", "run__evaluation"),
+        Column("Baseline", "baseline_run", term="baseline"),
+        Column("Labels", lambda check: html.progress(check.label_count, check.item_count, "Labels")),
+        Column("Started", "created_at", sort="created_at"),
+    ],
+    search=["metric_key", "run__label"],
+    search_hint="Search metrics and runs",
+    filters=[Filter("status", "Status", list(STATUSES), where=STATUSES.__getitem__)],
+    order="-created_at",
+    empty="No spot checks yet. Start one on a run's page.",
+)
+
+
+class SpotCheckForm(InputForm):
+    metricKey = forms.ChoiceField(label="Metric")
+    baselineRunId = forms.ChoiceField(
+        label="Baseline",
+        required=False,
+        help_text="To test a regression, people label each case twice: this run's answer and the baseline's.",
+    )
+    size = forms.IntegerField(
+        label="Cases to draw",
+        min_value=1,
+        max_value=MOST_DRAWN,
+        help_text="One larger batch settles more than several small ones.",
+    )
+
+    def __init__(self, request: HttpRequest, run: Run) -> None:
+        super().__init__(request, size=FIRST_BATCH)
+        self.choose_from("metricKey", run.metrics.values_list("key", "key"))
+        self.offer("baselineRunId", baselines_for(run), run_label, empty="No baseline")
+
+
+@page()
+def spot_check_list(request: HttpRequest, actor: Actor) -> HttpResponse:
+    table = TableView(request, SPOT_CHECKS, spot_checks(actor.organization))
+    return render_page(request, "gates/spot_checks.html", {"table": table})
+
+
+@page(Scope.RUNS_WRITE)
+def new_spot_check(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse:
+    run = runs(actor.organization).find(run_id)
+    form = SpotCheckForm(request, run)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            return redirect(draw_spot_check(actor=actor, run_id=run_id, new=form.as_input(NewSpotCheck)))
+    return form_page(
+        request,
+        form,
+        title=f"Spot check {run}",
+        submit="Draw cases",
+        crumbs=crumbs(run.evaluation, run),
+        lede="Cases are drawn at random for people to label. Drawing again adds to the sample, and never replaces it.",
+        template="gates/spot_check_form.html",
+        has_text=(run.original or run).text_count > 0,
+    )
+
+
+@page()
+def spot_check_detail(request: HttpRequest, actor: Actor, spot_check_id: UUID) -> HttpResponse:
+    spot_check = spot_checks(actor.organization).find(spot_check_id)
+    checked = [run for run in (spot_check.run, spot_check.baseline_run) if run]
+    # A verdict needs the runs under their newest mappings.
+    newest = [run.recalibrations.order_by("id").last() or run for run in checked]
+    context = {
+        "spot_check": spot_check,
+        "batches": batches_of(spot_check),
+        "has_text": all(run.text_count for run in checked),
+        "more": min(FIRST_BATCH, min(spot_check.population, MOST_DRAWN) - spot_check.drawn_count),
+        "run": newest[0],
+        "baseline": newest[1] if spot_check.baseline_run else None,
+        "crumbs": crumbs(spot_check.run.evaluation, spot_check.run),
+    }
+    return render_page(request, "gates/spot_check.html", context)
+
+
+urlpatterns = [
+    path("calibration/spot-checks", spot_check_list, name="spot-checks"),
+    path("calibration/runs/<int:run_id>/spot-checks/new", new_spot_check, name="spot-check-new"),
+    path("calibration/spot-checks/<uuid:spot_check_id>", spot_check_detail, name="spot-check"),
+]
