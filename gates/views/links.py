@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 from django.urls import reverse
 
 from calibration.models import MappingVersion
-from scorers.models import Evaluation, Run
 
 
 class Action(NamedTuple):
@@ -20,8 +19,3 @@ def address(name: str, *args: Any, **query: Any) -> str:
 def check_now(mapping: MappingVersion) -> Action:
     """A judge that runs elsewhere cannot be called from here, so its scores are entered instead."""
     return Action("Check the judge now", address("drift-run" if mapping.judge.provider else "drift-new", mapping.id))
-
-
-def crumbs(evaluation: Evaluation, run: Run | None = None) -> list[tuple[str, str]]:
-    records = [evaluation, run] if run else [evaluation]
-    return [("Evaluations", reverse("evaluations")), *((str(each), each.get_absolute_url()) for each in records)]

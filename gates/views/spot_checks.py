@@ -20,12 +20,12 @@ from gates.rules.findings import FIRST_BATCH
 from gates.selectors.spot_checks import batches_of, spot_checks
 from gates.services.spot_checks import draw_spot_check
 from gates.views.forms import InputForm, baselines_for, run_label
-from gates.views.links import crumbs
 from organizations.actors import Actor
 from organizations.scopes import Scope
 from organizations.views.access import page, refusals_shown_on
 from scorers.models import Run
 from scorers.selectors.runs import runs
+from scorers.views.runs import crumbs_to_run
 
 STATUSES = {"open": STILL_OPEN, "finished": ~STILL_OPEN}
 SPOT_CHECKS = Table(
@@ -84,10 +84,10 @@ def new_spot_check(request: HttpRequest, actor: Actor, run_id: int) -> HttpRespo
         form,
         title=f"Spot check {run}",
         submit="Draw cases",
-        crumbs=crumbs(run.evaluation, run),
+        crumbs=crumbs_to_run(run),
         lede="Cases are drawn at random for people to label. Drawing again adds to the sample, and never replaces it.",
         template="gates/spot_check_form.html",
-        has_text=(run.original or run).text_count > 0,
+        has_text=run.has_text,
     )
 
 
@@ -100,11 +100,11 @@ def spot_check_detail(request: HttpRequest, actor: Actor, spot_check_id: UUID) -
     context = {
         "spot_check": spot_check,
         "batches": batches_of(spot_check),
-        "has_text": all(run.text_count for run in checked),
+        "has_text": all(run.has_text for run in checked),
         "more": min(FIRST_BATCH, min(spot_check.population, MOST_DRAWN) - spot_check.drawn_count),
         "run": newest[0],
         "baseline": newest[1] if spot_check.baseline_run else None,
-        "crumbs": crumbs(spot_check.run.evaluation, spot_check.run),
+        "crumbs": crumbs_to_run(spot_check.run),
     }
     return render_page(request, "gates/spot_check.html", context)
 

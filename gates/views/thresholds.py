@@ -26,13 +26,13 @@ from gates.rules.facts import Limits
 from gates.selectors import thresholds as selectors
 from gates.services.thresholds import propose_threshold, review_threshold, withdraw_threshold
 from gates.views.forms import InputForm
-from gates.views.links import crumbs
 from organizations.actors import Actor
 from organizations.reviews import RationaleInput, ReviewInput
 from organizations.scopes import Scope
 from organizations.views.access import page, refusals_shown_on
 from scorers.models import Evaluation
 from scorers.selectors.runs import evaluations
+from scorers.views.evaluations import crumbs_to
 
 EXAMPLE_SIZES = (50, 200, 1000)
 THRESHOLDS = Table(
@@ -102,7 +102,7 @@ def new_threshold(request: HttpRequest, actor: Actor, evaluation_id: int) -> Htt
         with refusals_shown_on(form):
             new = form.as_input(NewThreshold)
             return redirect(propose_threshold(actor=actor, evaluation_id=evaluation_id, new=new))
-    context = {"form": form, "evaluation": evaluation, "keys": keys, "crumbs": crumbs(evaluation)}
+    context = {"form": form, "evaluation": evaluation, "keys": keys, "crumbs": crumbs_to(evaluation)}
     shown_key = "" if form["metricKey"].errors else form["metricKey"].value()
     return render_page(request, "gates/threshold_form.html", context | _resolving(actor, evaluation, shown_key))
 
@@ -139,7 +139,7 @@ def threshold_withdraw(request: HttpRequest, actor: Actor, threshold_id: UUID) -
         form,
         title=f"Withdraw the {threshold}",
         submit="Withdraw threshold",
-        crumbs=[*crumbs(threshold.evaluation), (str(threshold), threshold.get_absolute_url())],
+        crumbs=[*crumbs_to(threshold.evaluation), (str(threshold), threshold.get_absolute_url())],
         lede="Without an approved threshold a metric is informational: no result of it can hold a release back.",
         danger=True,
         template="gates/form.html",
@@ -188,7 +188,7 @@ def _threshold_page(request: HttpRequest, actor: Actor, threshold_id: UUID, form
         "threshold": threshold,
         "limits": [(label, old[label], new[label]) for label in new],
         "form": form,
-        "crumbs": crumbs(threshold.evaluation),
+        "crumbs": crumbs_to(threshold.evaluation),
         "review_url": reverse("threshold-review", args=[threshold.id]),
         "current": current,
         "newer": selectors.newer_approval(threshold) if is_proposal else None,

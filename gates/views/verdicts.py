@@ -22,13 +22,13 @@ from gates.rules.outcomes import Outcome
 from gates.selectors.verdicts import stale_reasons, verdicts, verdicts_with_facts
 from gates.services.verdicts import record_verdict
 from gates.views.forms import InputForm, baselines_for, run_label
-from gates.views.links import crumbs
 from gates.views.verdict_sections import sections
 from organizations.actors import Actor
 from organizations.scopes import Scope
 from organizations.views.access import page, refusals_shown_on
 from scorers.models import Run
 from scorers.selectors.runs import runs
+from scorers.views.runs import crumbs_to_run
 
 MEANINGS = {
     Outcome.PASS: "The run keeps the limits that your team approved, for the metrics that have them.",
@@ -95,7 +95,7 @@ def verdict_detail(request: HttpRequest, actor: Actor, verdict_id: UUID) -> Http
         "stale": stale_reasons([verdict])[verdict.id],
         "newer": later.order_by("-created_at").first(),
         "sections": sections(actor, verdict),
-        "crumbs": crumbs(verdict.evaluation, verdict.run),
+        "crumbs": crumbs_to_run(verdict.run),
     }
     return render_page(request, "gates/verdict.html", context)
 
@@ -113,7 +113,7 @@ def new_verdict(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse
         form,
         title=f"Get a verdict on {run}",
         submit="Get verdict",
-        crumbs=crumbs(run.evaluation, run),
+        crumbs=crumbs_to_run(run),
         lede="A limit on regressions needs a baseline: usually the run of the release that is in production.",
         template="gates/form.html",
     )
