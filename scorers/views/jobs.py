@@ -22,6 +22,7 @@ from organizations.views.access import page, refusals_shown_on
 from scorers.job_inputs import NewJudgement, NewScoreJob, cases_from_file
 from scorers.selectors.runs import evaluations
 from scorers.services.jobs import ScoreJob, ScoreRequest, evaluate_case, start_scoring
+from scorers.views.evaluations import crumbs_to
 
 LABELS = {"input": "Input", "output": "Output", "expectedOutput": "Expected output"}
 
@@ -105,7 +106,7 @@ def score_run(request: HttpRequest, actor: Actor, evaluation_id: int) -> HttpRes
         title="Score a run",
         submit="Make the calls",
         lede="Anchorgate has the judge score each case, and stores the results as a run.",
-        crumbs=[("Evaluations", reverse("evaluations")), (str(evaluation), evaluation.get_absolute_url())],
+        crumbs=crumbs_to(evaluation),
         template="scorers/score_run.html",
     )
 

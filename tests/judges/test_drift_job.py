@@ -107,3 +107,12 @@ def test_a_schedule_ends_with_its_mapping(admin, mapping):
 
 def test_a_judge_that_runs_elsewhere_cannot_be_scheduled(admin):
     assert "runs elsewhere" in schedule(admin, calibration.approved_mapping(admin), expect=400)["message"]
+
+
+def test_a_mapping_fitted_from_uploads_notices_a_new_model_from_its_first_check_on(admin, stub):
+    mapping, stub.answer = calibration.approved_mapping(admin, judge=stub_judge(admin, stub)), follows_people
+    check(admin, mapping)
+    assert reread(admin, mapping)["driftState"] == "stable"
+    stub.served_model = "stub-judge-2026-06"
+    check(admin, mapping)
+    assert reread(admin, mapping)["driftState"] == "warning"

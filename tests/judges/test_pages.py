@@ -57,7 +57,8 @@ def test_a_file_of_cases_is_counted_before_it_is_scored(new_page, member, stub):
     stub_judge(member, stub, promptTemplate="{{topic}} {{input}} {{output}}")
     page = new_page(member.user)
     page.goto(reverse("run-score", args=[member.post("/api/evaluations", {"name": "Support"})["id"]]))
-    page.get_by_label("Metric key").fill("quality")
+    with page.expect_response("**/runs/score"):
+        page.get_by_label("Metric key").fill("quality")
 
     def choose(text):
         page.get_by_label("Cases").set_input_files({"name": "cases.csv", "mimeType": "text/csv", "buffer": text})
