@@ -1,8 +1,10 @@
 from collections.abc import Sequence
+from itertools import pairwise
+from operator import attrgetter
 
 import numpy as np
 from django.db import connection
-from django.db.models import F, OuterRef, QuerySet, Subquery, TextField, Value
+from django.db.models import OuterRef, QuerySet, Subquery, TextField, Value
 from django.db.models.functions import Cast, Collate, Concat
 
 from calibration.stats.values import Floats
@@ -20,12 +22,13 @@ def results_of(metrics: Sequence[Scoring]) -> TenantQuerySet[Result]:
     """The results of some metrics of one run. Ordered by id, they come metric by metric as they were sent."""
     if not metrics:
         return Result.objects.none()
-    ids = [metric.result_ids for metric in metrics]
-    found = Result.objects.filter(id__range=(min(block[0] for block in ids), max(block[-1] for block in ids)))
-    if len(metrics) == 1:
-        return found
-    # Adding zero hides the other index from the planner, which would read and sort the whole run for one page.
-    return found.alias(owner=F("scoring_id") + 0).filter(owner__in=[metric.id for metric in metrics])
+    # Asked for by scoring, the planner would read and sort the whole run for one page. So this names ids alone.
+    ordered = sorted(metrics, key=attrgetter("id"))
+    found = Result.objects.filter(id__range=(ordered[0].result_ids[0], ordered[-1].result_ids[-1]))
+    for earlier, later in pairwise(ordered):
+        if later.id > earlier.id + 1:
+            found = found.exclude(id__range=(earlier.result_ids.stop, later.result_ids.start - 1))
+    return found
 
 
 def scorings_outside_runs(scorer: Scorer) -> TenantQuerySet[Scoring]:

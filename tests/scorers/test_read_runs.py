@@ -1,6 +1,8 @@
 import pytest
 from evalgate_sdk import types
 
+from scorers.models import Scoring
+from scorers.selectors import results as selectors
 from tests.support.runs import empty_run, import_run, metric, new_evaluation, results_of, scored_run
 
 
@@ -38,6 +40,14 @@ def test_results_are_filtered_by_metric_case_and_status(member, mapping, evaluat
     assert (raw("metricKey=tone"), raw("caseKey=a"), raw("status=error")) == ([3], [1, 3], [None])
     assert raw("metricKey=absent") == []
     member.get(f"/api/runs/{run['id']}/results?limit=10001", expect=400)
+
+
+def test_results_written_between_two_metrics_are_left_out(member, mapping):
+    for raw in (10, 20, 30):
+        scored_run(member, mapping, [raw, raw])
+    first, _, last = Scoring.objects.all()
+
+    assert [result.raw_score for result in selectors.results_of([last, first]).order_by("id")] == [10, 10, 30, 30]
 
 
 def test_an_empty_run_has_no_results(member, evaluation):
