@@ -44,6 +44,12 @@ def test_no_line_crosses_a_trend_break_or_a_run_without_a_score():
     assert "<strong>Break before c:</strong> Another anchor set." in html
 
 
+def test_breaks_with_one_reason_share_a_note():
+    html = charts.trend_chart("Quality", [charts.TrendPoint(label, 60, gap="It drifted.") for label in "abc"])
+
+    assert re.findall(r"<strong>(.*?)</strong>", html) == ["Break before a and 2 more:"]
+
+
 def test_a_reading_takes_the_colour_of_its_band():
     readings = [charts.Reading(str(value), value) for value in (4.9, 5, None, 10)]
 

@@ -1,6 +1,7 @@
 """Scores over releases, with no line across a break."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from core.ui.charts.plot import Axis, Plot, Point
@@ -51,8 +52,17 @@ def trend_chart(title: str, points: Sequence[TrendPoint], *, minimum: float | No
         columns=["Run", "Mean", "Interval", "Note"],
         rows=([p.label, number(p.estimate, 1), interval(p.bounds), f"{p.mark} {p.gap}".strip()] for p in points),
         legend=list(legend.items()),
-        notes=[(f"Break before {point.label}:", point.gap) for point in points if point.gap],
+        notes=list(_breaks_by_reason(points)),
     )
+
+
+def _breaks_by_reason(points: Sequence[TrendPoint]) -> Iterator[tuple[str, str]]:
+    labels = defaultdict(list)
+    for point in points:
+        if point.gap:
+            labels[point.gap].append(point.label)
+    for reason, (first, *others) in labels.items():
+        yield f"Break before {first} and {len(others)} more:" if others else f"Break before {first}:", reason
 
 
 def _unbroken_stretches(points: Sequence[TrendPoint]) -> list[list[Point]]:
