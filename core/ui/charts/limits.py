@@ -22,7 +22,7 @@ def band_chart(title: str, readings: Sequence[Reading], *, warning: float, block
     plot.band((left, block), (right, warning), "warning", f"Warns from {number(warning, places)}")
     plot.band((left, plot.y.high), (right, block), "danger", f"Blocks from {number(block, places)}")
     plot.y_axis()
-    plot.x_labels([reading.label for reading in readings], most=3)
+    plot.x_labels([reading.label for reading in readings])
     plot.path(measured, "series tone-neutral")
     for slot, value in measured:
         tone = "danger" if value >= block else "warning" if value >= warning else "good"
@@ -35,8 +35,8 @@ def band_chart(title: str, readings: Sequence[Reading], *, warning: float, block
         columns=["Check", title],
         rows=([reading.label, number(reading.value, places)] for reading in readings),
         legend=[
-            ("tone-warning", f"Warns from {number(warning, places)}"),
-            ("tone-danger", f"Blocks from {number(block, places)}"),
+            ("band tone-warning", f"Warns from {number(warning, places)}"),
+            ("band tone-danger", f"Blocks from {number(block, places)}"),
         ],
         captioned=True,
     )

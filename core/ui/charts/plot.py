@@ -11,6 +11,9 @@ from core.ui.formats import excerpt
 
 Point = tuple[float, float]
 
+# In pixels. The stylesheet decides which of the two widths a chart has.
+CHARACTER_WIDTH, NARROW_PLOT, WIDE_PLOT = 6, 250, 560
+
 
 class Axis(NamedTuple):
     low: float
@@ -96,13 +99,16 @@ class Plot:
             self.text((tick, self.y.low), _plain(tick), dy=19)
         self.text(((self.x.low + self.x.high) / 2, self.y.low), title, dy=35)
 
-    def x_labels(self, labels: Sequence[str], *, most: int) -> None:
-        """Names evenly spread slots, ending with the newest, on alternate lines so that they fit a phone."""
-        stride = math.ceil(len(labels) / most) or 1
+    def x_labels(self, labels: Sequence[str]) -> None:
+        """Names as many slots as fit, counting back from the newest. A narrow chart hides those marked `spare`."""
+        labels = [excerpt(label, 14) for label in labels]
+        needed = len(labels) * (max(map(len, labels), default=0) + 2) * CHARACTER_WIDTH
+        stride = math.ceil(needed / WIDE_PLOT) or 1
+        narrow_stride = math.ceil(needed / stride / NARROW_PLOT)
         for turn, slot in enumerate(range(len(labels) - 1, -1, -stride)):
-            align = "end" if self.x.share(slot) > 94 else "middle"
-            lower = 14 * (turn % 2) if most > 3 and len(labels) > 3 else 0
-            self.text((slot, self.y.low), excerpt(labels[slot], 14), dy=17 + lower, align=align)
+            align = "end" if self.x.share(slot) > 97 else "middle"
+            style = "spare" if turn % narrow_stride else ""
+            self.text((slot, self.y.low), labels[slot], dy=19, align=align, style=style)
 
     def render(
         self, title: str, *, height: int, columns: Sequence[str], rows: Iterable[Sequence[str]], **extras: object

@@ -26,19 +26,23 @@ class TrendPoint(NamedTuple):
 
 def trend_chart(title: str, points: Sequence[TrendPoint], *, minimum: float | None = None) -> str:
     """Oldest point first. A point without an estimate is left out, and the line stops there."""
-    values = [minimum, *(value for point in points for value in (point.estimate, point.low, point.high))]
+    values = [
+        minimum,
+        minimum and minimum - 1,
+        *(value for point in points for value in (point.estimate, point.low, point.high)),
+    ]
     plot = Plot(Axis.slots(len(points)), Axis.around(value for value in values if value is not None))
     legend = {"series tone-info": "Mean, with its interval"}
     for slot, point in enumerate(points):
         if point.gap:
             plot.band((slot - 0.7, plot.y.high), (slot - 0.3, plot.y.low), "warning", f"Trend break: {point.gap}")
-            legend["tone-warning"] = "Trend break"
+            legend["band tone-warning"] = "Trend break"
         if point.mark:
             plot.upright(slot - 0.5, "guide")
             plot.dot((slot - 0.5, plot.y.high), "tone-neutral", point.mark)
             legend["guide tone-neutral"] = "Mapping changed"
     plot.y_axis("Human points")
-    plot.x_labels([point.label for point in points], most=6)
+    plot.x_labels([point.label for point in points])
     if minimum is not None:
         plot.across(minimum, "limit")
         legend["limit tone-danger"] = f"Minimum {minimum:g}"
