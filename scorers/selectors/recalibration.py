@@ -51,4 +51,4 @@ def _drifted_from(run: Run) -> set[str]:
     """Hashes of the mappings that were blocked at the import. A resolution says nothing for the scores before it."""
     withheld = Scoring.objects.filter(run_id=run.imported_run_id, withheld_mapping__isnull=False)
     reasons = withheld.values_list("withheld", "withheld_mapping__mapping_hash")
-    return {mapping_hash for reason, mapping_hash in reasons if reason.code == SCORED_WHILE_DRIFTED.code}
+    return {mapping_hash for reason, mapping_hash in reasons if reason and reason.code == SCORED_WHILE_DRIFTED.code}

@@ -1,6 +1,6 @@
 from collections.abc import Iterable
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from core.pagination import NEWEST_FIRST
 from organizations.models import Organization, TenantQuerySet
@@ -11,7 +11,7 @@ def evaluations(organization: Organization) -> TenantQuerySet[Evaluation]:
     return Evaluation.objects.of(organization).select_related("created_by")
 
 
-def evaluations_with_newest_run(organization: Organization) -> TenantQuerySet[Evaluation]:
+def evaluations_with_newest_run(organization: Organization) -> QuerySet[Evaluation]:
     newest = Run.objects.filter(evaluation=OuterRef("pk")).order_by(*NEWEST_FIRST)
     return evaluations(organization).annotate(newest_run_id=Subquery(newest.values("id")[:1]))
 

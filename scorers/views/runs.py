@@ -58,7 +58,8 @@ def run_compare(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse
     run = runs_with_metrics(actor.organization).find(run_id)
     if not run.metric_count:
         return redirect(run)
-    context = _choices(request, actor, run) | {"run": run, "crumbs": crumbs_to_run(run), "most_moves": MOST_MOVES}
+    context = _choices(request, actor, run)
+    context |= {"run": run, "crumbs": crumbs_to_run(run), "most_moves": MOST_MOVES}
     if comparison := context["comparison"]:
         context["moves"] = move_table(request, comparison)
     return render_page(request, "scorers/compare.html", context)
