@@ -1,6 +1,7 @@
 """Judges, providers, jobs and their calls in the admin."""
 
 from django.contrib import admin
+from django.http import HttpRequest
 
 from judges import models
 from organizations.admin.base import TenantAdmin
@@ -33,3 +34,7 @@ class JobAdmin(TenantAdmin):
 class JudgeCallAdmin(TenantAdmin):
     list_display = ("judge_config", "case_key", "status", "raw_score", "served_model", "created_at")
     parents = ("job",)
+
+    def get_ordering(self, request: HttpRequest) -> tuple[str, ...]:
+        """A job's calls are indexed by their position, and there may be half a million."""
+        return ("position",) if "job" in request.GET else self.ordering

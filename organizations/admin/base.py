@@ -164,7 +164,13 @@ class TenantAdmin(admin.ModelAdmin):
     ) -> HttpResponse:
         hidden = {"organization", *(self.exclude or ())}
         fields = [field for field in self.opts.concrete_fields if field.name not in hidden]
-        facts = self.fields or [field.name for field in fields if not is_large(field)]
+        names = [field.name for field in fields if not is_large(field)]
+        facts = self.fields or sorted(names, key=lambda name: name in ("created_by", "created_at", "id"))
+        actions = [
+            (each, refused.get(each.name) or each.form_for(record), self.url("act", record.pk, each.name))
+            for each in self.record_actions
+            if each.name in refused or each.offered(record)
+        ]
         return self.page(
             request,
             "admin/change_form.html",
@@ -178,11 +184,8 @@ class TenantAdmin(admin.ModelAdmin):
             facts=[(label(self, str(name)), shown(record, str(name), self)) for name in facts],
             blocks=[(label(self, field.name), large_value(record, field.name)) for field in fields if is_large(field)],
             children=lists.children(self, record),
-            actions=[
-                (each, refused.get(each.name) or each.form_for(record), self.url("act", record.pk, each.name))
-                for each in self.record_actions
-                if each.name in refused or each.offered(record)
-            ],
+            actions=actions,
+            has_forms=any(form.fields for _, form, _ in actions),
         )
 
 

@@ -12,7 +12,7 @@ from core.ui.table_view import TableView
 from core.ui.tables import Column, Filter, Table
 from organizations.admin.values import is_large, label, record_name, record_url, shown
 
-PROSE_COLUMNS = ("summary", "rationale", "title", "output", "last_answer", "what_happened")
+PROSE_COLUMNS = ("summary", "rationale", "title", "output", "what_happened")
 
 
 def context(model_admin: Any, request: HttpRequest) -> dict[str, Any]:
@@ -23,7 +23,7 @@ def context(model_admin: Any, request: HttpRequest) -> dict[str, Any]:
     elif model_admin.needs_parent:
         rows = rows.none()
     return {
-        "table": TableView(request, _table(model_admin), rows),
+        "table": TableView(request, _table(model_admin, request), rows),
         "parent": parent and (parent._meta.verbose_name, record_name(parent), record_url(parent)),
         "list_url": model_admin.url("changelist"),
         "add": model_admin.add_link(request),
@@ -65,7 +65,7 @@ def _parent(model_admin: Any, request: HttpRequest) -> tuple[str, Any]:
     return field, _parent_admin(model_admin, field).get_queryset(request).order_by("-created_at", "-id").first()
 
 
-def _table(model_admin: Any) -> Table:
+def _table(model_admin: Any, request: HttpRequest) -> Table:
     """The first column is the record's name. Other columns come from `list_display`."""
     names = [name for name in model_admin.list_display if name != "__str__"]
     columns = [
@@ -85,7 +85,7 @@ def _table(model_admin: Any) -> Table:
         columns,
         search=model_admin.search_fields,
         filters=[_filter(model_admin, name) for name in model_admin.list_filter],
-        order=model_admin.ordering[0],
+        order=model_admin.get_ordering(request)[0],
         empty=f"No {model_admin.opts.verbose_name_plural} yet",
     )
 

@@ -16,8 +16,9 @@ from organizations.actors import Actor
 from organizations.sessions import session_actor
 from organizations.views.access import page
 
+OWN_APP = "organizations"
 TABS = {
-    "Overview": "admin:index",
+    "Evidence": "admin:index",
     "People": "admin:organizations_membership_changelist",
     "Invitations": "admin:organizations_invitation_changelist",
     "API keys": "admin:organizations_apikey_changelist",
@@ -64,7 +65,8 @@ class OrganizationSite(admin.AdminSite):
     def index(self, request: HttpRequest, extra_context: Any = None, app_label: str | None = None) -> HttpResponse:
         admins: list[Any] = [each for each in self._registry.values() if each.has_view_permission(request)]
         context = {
-            "apps": self.get_app_list(request, app_label),
+            # This app's own lists are the tabs.
+            "apps": [app for app in self.get_app_list(request, app_label) if app_label or app["app_label"] != OWN_APP],
             "waiting": [row for each in admins for row in each.waiting(request)],
         }
         return render(request, "admin/index.html", self.each_context(request) | context)

@@ -1,5 +1,6 @@
 """Any stored value, in a table's cell or on its record's page."""
 
+import re
 from datetime import datetime
 from typing import Any
 
@@ -28,7 +29,8 @@ def record_name(record: models.Model) -> str:
 
 
 def label(model_admin: Any, name: str) -> str:
-    return capfirst(str(label_for_field(name, model_admin.model, model_admin)).removesuffix(" at"))
+    words = str(label_for_field(name, model_admin.model, model_admin)).removesuffix(" at")
+    return capfirst(re.sub(r"\bid$", "ID", words))
 
 
 def is_large(field: Any) -> bool:
