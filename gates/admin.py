@@ -8,11 +8,10 @@ from django.db.models import Q
 from core.decoding import convert
 from core.ui.forms import RationaleForm
 from gates import models
-from gates.inputs import NewReleaseGate
 from gates.models.thresholds import ThresholdStatus
 from gates.rules.release_gates import GateDecision
 from gates.selectors.thresholds import approval_effects
-from gates.services.release_gates import evaluate_gate
+from gates.services.release_gates import override_gate
 from gates.services.thresholds import review_threshold, withdraw_threshold
 from organizations.actors import Actor
 from organizations.admin.actions import action
@@ -34,16 +33,7 @@ def _is_proposal(threshold: models.Threshold) -> bool:
     offered=lambda gate: gate.decision == GateDecision.BLOCK,
 )
 def override(actor: Actor, gate: models.ReleaseGate, **values: str) -> models.ReleaseGate:
-    new = NewReleaseGate(
-        evaluation_run_id=None if gate.artifact_id else gate.run_id,
-        release_artifact_version_id=gate.artifact_id,
-        baseline_run_id=gate.baseline_run_id,
-        baseline_mapping_version_id=gate.baseline_mapping_id,
-        candidate_mapping_version_id=gate.candidate_mapping_id,
-        override=True,
-        rationale=convert(values, RationaleInput).rationale,
-    )
-    return evaluate_gate(actor=actor, new=new)
+    return override_gate(actor=actor, gate_id=gate.id, rationale=convert(values, RationaleInput).rationale)
 
 
 @action(

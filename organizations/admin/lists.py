@@ -36,7 +36,7 @@ def light(model_admin: Any, rows: models.QuerySet[Any], columns: Iterable[str]) 
     paths = [*links, *(model_admin.list_select_related or ())]
     large = [field.name for field in model_admin.opts.concrete_fields if is_large(field)]
     for path in paths:
-        related = get_fields_from_path(model_admin.model, path)[-1].related_model
+        related: Any = get_fields_from_path(model_admin.model, path)[-1].related_model
         large += [f"{path}__{field.name}" for field in related._meta.concrete_fields if is_large(field)]
     return (rows.select_related(*paths) if paths else rows).defer(*large)
 

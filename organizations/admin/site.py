@@ -8,7 +8,7 @@ from django.contrib import admin
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import render
+from django.template.response import TemplateResponse
 from django.urls import path, re_path, reverse
 from django.views.decorators.cache import never_cache
 
@@ -62,14 +62,14 @@ class OrganizationSite(admin.AdminSite):
         """There is one sign-in page, and so one set of limits on guessing."""
         return redirect_to_login(request.GET.get("next") or reverse("admin:index"), settings.LOGIN_URL)
 
-    def index(self, request: HttpRequest, extra_context: Any = None, app_label: str | None = None) -> HttpResponse:
+    def index(self, request: HttpRequest, extra_context: Any = None, app_label: str | None = None) -> TemplateResponse:
         admins: list[Any] = [each for each in self._registry.values() if each.has_view_permission(request)]
         context = {
             # This app's own lists are the tabs.
             "apps": [app for app in self.get_app_list(request, app_label) if app_label or app["app_label"] != OWN_APP],
             "waiting": [row for each in admins for row in each.waiting(request)],
         }
-        return render(request, "admin/index.html", self.each_context(request) | context)
+        return TemplateResponse(request, "admin/index.html", self.each_context(request) | context)
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         tabs = [(label, reverse(name)) for label, name in TABS.items()]

@@ -38,12 +38,12 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
             options={
-                "permissions": [
+                "permissions": (
                     ("eval:read", "Read the workspace"),
                     ("eval:write", "Create anchors, judges and labels"),
                     ("runs:write", "Fit mappings, record runs and drift, evaluate gates"),
                     ("scorer:publish", "Approve and reject"),
-                ],
+                ),
             },
         ),
         migrations.CreateModel(

@@ -39,7 +39,7 @@ class Organization(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        permissions = Scope.choices
+        permissions = tuple(Scope.choices)
 
     def __str__(self) -> str:
         return self.name

@@ -1,9 +1,11 @@
-"""One POST to an address that has been checked. No redirect is followed, no proxy used and no answer's body read."""
+"""One POST to an address that has been checked. No redirect is followed, no proxy used and no answer's body read.
+
+Import this where it is used: httpx would add a tenth to the start-up of every process.
+"""
 
 import asyncio
 import socket
 from collections.abc import Sequence
-from dataclasses import dataclass
 from http import HTTPStatus
 from ipaddress import ip_address
 
@@ -11,17 +13,11 @@ import httpx
 
 from core.errors import InvalidError
 from organizations.notifications.addresses import Network, may_reach
+from organizations.notifications.answers import Answer
 
 CONNECT_SECONDS = 5
 # For the whole attempt, so that a receiver which answers byte by byte cannot hold a worker.
 ATTEMPT_SECONDS = 15
-
-
-@dataclass(frozen=True)
-class Answer:
-    text: str
-    delivered: bool = False
-    final: bool = False
 
 
 def check_url(url: str, allowed: Sequence[Network]) -> None:

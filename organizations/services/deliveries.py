@@ -10,7 +10,8 @@ from procrastinate.contrib.django import app
 
 from organizations.models import Activity, Delivery, Webhook
 from organizations.models.webhooks import DeliveryStatus, Format, Topic
-from organizations.notifications import messages, sending
+from organizations.notifications import messages
+from organizations.notifications.answers import Answer
 from organizations.services.tokens import full_url
 
 TASK = "deliver_notification"
@@ -60,10 +61,12 @@ def attempt_delivery(*, delivery_id: str, after: int) -> None:
             _record(delivery, answer)
 
 
-def _send(delivery: Delivery) -> sending.Answer:
+def _send(delivery: Delivery) -> Answer:
+    from organizations.notifications import sending
+
     webhook = delivery.webhook
     if not webhook.is_active:
-        return sending.Answer("Not sent: the webhook was switched off.", final=True)
+        return Answer("Not sent: the webhook was switched off.", final=True)
     body = BODIES[Format(webhook.format)](_event(delivery))
     headers = messages.signed_headers(
         secret=webhook.secret, message_id=str(delivery.id), sent_at=timezone.now(), body=body
@@ -84,7 +87,7 @@ def _event(delivery: Delivery) -> messages.Event:
     return messages.Event(type=activity.kind, timestamp=activity.created_at, data=data)
 
 
-def _record(delivery: Delivery, answer: sending.Answer) -> None:
+def _record(delivery: Delivery, answer: Answer) -> None:
     now = timezone.now()
     delivery.attempts += 1
     delivery.last_answer, delivery.last_attempt_at = answer.text, now

@@ -12,7 +12,6 @@ from core.errors import ConflictError
 from organizations.actors import Actor
 from organizations.models import Delivery, Webhook
 from organizations.models.webhooks import DeliveryStatus, Format, Topic
-from organizations.notifications.sending import check_url
 from organizations.services.activity import record_activity
 from organizations.services.deliveries import queue_delivery, schedule
 
@@ -24,7 +23,7 @@ def create_webhook(
     *, actor: Actor, name: str, url: str, format: str = Format.STANDARD, topics: Sequence[str] = EVERY_TOPIC
 ) -> Webhook:
     actor.require_admin()
-    check_url(url, settings.WEBHOOK_ALLOWED_NETWORKS)
+    _check_url(url)
     webhook = Webhook.objects.create(
         **actor.stamp, name=name, url=url, format=format, topics=list(topics), secret=_new_secret()
     )
@@ -34,8 +33,9 @@ def create_webhook(
 
 @transaction.atomic
 def change_webhook(*, actor: Actor, webhook_id: UUID, name: str, url: str, format: str, topics: Sequence[str]) -> None:
+    actor.require_admin()
+    _check_url(url)
     webhook = _managed_by(actor, webhook_id)
-    check_url(url, settings.WEBHOOK_ALLOWED_NETWORKS)
     webhook.name, webhook.url, webhook.format, webhook.topics = name, url, format, list(topics)
     _save(actor, webhook, "Changed")
 
@@ -69,6 +69,12 @@ def deliver_again(*, actor: Actor, delivery_id: UUID) -> None:
     if delivery.status == DeliveryStatus.DELIVERED:
         raise ConflictError("This notification has been delivered.")
     schedule(delivery, None)
+
+
+def _check_url(url: str) -> None:
+    from organizations.notifications import sending
+
+    sending.check_url(url, settings.WEBHOOK_ALLOWED_NETWORKS)
 
 
 def _managed_by(actor: Actor, webhook_id: UUID) -> Webhook:
