@@ -83,5 +83,9 @@ class ReleaseGate(UuidEvidence):
         return self.artifact or self.run
 
     @property
+    def can_be_overridden(self) -> bool:
+        return self.decision == GateDecision.BLOCK and self.explanation.can_be_overridden
+
+    @property
     def headline(self) -> str:
         return self.explanation.reasons[0].message

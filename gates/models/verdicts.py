@@ -8,6 +8,7 @@ from core.guards import Requires
 from gates.models.conditions import BASELINE_IS_ANOTHER_RUN, is_trusted
 from gates.rules.facts import VerdictFacts
 from gates.rules.outcomes import Decision, MetricOutcome, Outcome
+from gates.rules.verdicts import OVERRIDDEN
 from organizations.models import UuidEvidence
 from scorers.models import Evaluation, Run
 
@@ -80,6 +81,10 @@ class Verdict(UuidEvidence):
     @property
     def decision(self) -> Decision:
         return Decision(Outcome(self.verdict), self.metrics)
+
+    @property
+    def is_overridden(self) -> bool:
+        return any(reason.code == OVERRIDDEN.code for metric in self.metrics for reason in metric.reasons)
 
     @property
     def headline(self) -> str:

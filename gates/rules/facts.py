@@ -63,10 +63,11 @@ class RunFacts(Value, frozen=True, kw_only=True):
 
     run_id: int
     judge_config_id: int
-    scorer_version_id: UUID | None = None
     judge_state: JudgeState
     # The mapping that gave the results their human-scale scores; None if they were stored raw.
     regime: Regime | None
+    # Why they were, as the run's results give it.
+    withheld_code: str | None = None
     results_hash: str
     result_count: int
     failed_count: int

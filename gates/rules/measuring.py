@@ -45,6 +45,9 @@ def measure(metric: MetricFacts, scores: MetricScores) -> Assessment:
 
     for_level, for_change = level_check(metric), change_check(metric)
     found = assessed(for_level)
+    if limits.minimum is None and limits.max_regression is not None and not for_change:
+        # Labels on the run alone inform its level, which nothing gates.
+        found = msgspec.structs.replace(found, basis="judge")
     if compare_with_baseline(metric).trend_discontinuity:
         # Such a baseline still shows which cases the run dropped.
         return msgspec.structs.replace(found, change=None, regression=None)

@@ -20,13 +20,13 @@ def notes(metric: MetricFacts, cases: CaseCounts | None) -> Iterator[Reason]:
         if run.results_hash == baseline.results_hash:
             message = "The run and its baseline have the very same scores. Check that the right results were uploaded."
             yield Reason(code="identical_scores", message=message)
-        yield from compare_with_baseline(metric).notes
+        for note in compare_with_baseline(metric).notes:
+            yield Reason(code=note.code, message=f"The baseline has another mapping. {note.message}")
     if cases and (cases.only_in_run or cases.only_in_baseline):
-        message = (
-            f"The run has {counted(cases.only_in_run, 'case')} that the baseline lacks, and lacks "
-            f"{counted(cases.only_in_baseline, 'case')} that the baseline has. The interval allows for the worst on "
-            "those that it lacks."
-        )
+        added = counted(cases.only_in_run, "case")
+        message = f"The run adds {added} to the baseline's, and drops {cases.only_in_baseline:,}."
+        if cases.only_in_baseline:
+            message += " The intervals allow for the worst on those that it drops."
         yield Reason(code="cases_differ", message=message)
     if unlabelled := sum(check.unlabelled for check in metric.spot_checks):
         message = f"A spot check still wants {counted(unlabelled, 'label')}. An unfinished batch does not count."

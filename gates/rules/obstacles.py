@@ -3,12 +3,20 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from calibration.rules.comparability import Reason
+from calibration.rules.comparability import Reason, compare
 from calibration.rules.states import JudgeState
 from calibration.stats.runs import CaseCounts
 from gates.rules.facts import Limits, MetricFacts, RunFacts, ThresholdFacts, VerdictFacts, units_of
 from gates.rules.measuring import compare_with_baseline
 from gates.rules.outcomes import counted
+
+BIND_FIRST = "Have an admin bind its scorer version to this metric's approved mapping, then recalibrate the run."
+RAW_REMEDIES: dict[str | None, str] = {
+    "mapping_drifted": "The judge had drifted then: score the run again, or recalibrate it under a new mapping.",
+    "unbound": BIND_FIRST,
+    "bound_as_not_comparable": BIND_FIRST,
+    "other_key": BIND_FIRST,
+}
 
 
 def missing_metric(metric: MetricFacts) -> Reason:
@@ -19,9 +27,9 @@ def missing_metric(metric: MetricFacts) -> Reason:
     return Reason(code="metric_missing", message=message)
 
 
-def withdrawn_judge(run: RunFacts) -> Reason:
+def withdrawn_judge(metric: MetricFacts, run: RunFacts) -> Reason:
     what = "has drifted from its calibration" if run.judge_state == JudgeState.DRIFTED else "was retired"
-    message = f"The judge {what}, so its scores cannot decide a release. {run.judge_state.next_step}"
+    message = f"The judge {what}, so its scores cannot decide a release. {_remedy(metric, run)}"
     return Reason(code=f"judge_{run.judge_state}", message=message)
 
 
@@ -34,15 +42,12 @@ def calibration_gaps(metric: MetricFacts, run: RunFacts, threshold: ThresholdFac
     if run.judge_state != JudgeState.CALIBRATED:
         message = (
             f"'{metric.key}' has had a calibrated judge, but the one that scored this run is {run.judge_state}. "
-            f"Score the run with a calibrated judge, or calibrate this one. {run.judge_state.next_step}"
+            f"{_remedy(metric, run)}"
         )
         yield Reason(code=f"judge_{run.judge_state}", message=message)
     elif run.regime is None:
-        binding = "Its scorer version has to be bound to the approved mapping. " if run.scorer_version_id else ""
-        message = (
-            f"The run was stored raw, although its judge is calibrated now. {binding}"
-            "Recalibrate the run and ask for the new run's verdict."
-        )
+        remedy = RAW_REMEDIES.get(run.withheld_code, "Recalibrate the run, and ask for the new run's verdict.")
+        message = f"The judge is calibrated now, but this run was stored raw. {remedy}"
         yield Reason(code="run_stored_raw", message=message)
     if metric.in_force and units_of(metric.in_force) != threshold.units:
         message = (
@@ -110,6 +115,16 @@ def baseline_gaps(
                 f"requires {limits.min_cases:,}. Give the same case the same key in both."
             )
             yield Reason(code="too_few_pairs", message=message)
+
+
+def _remedy(metric: MetricFacts, run: RunFacts) -> str:
+    newer = metric.in_force
+    if newer is None or newer == run.regime or compare(newer, newer).trend_discontinuity:
+        return run.judge_state.next_step
+    name = f"{newer.mapping_key} v{newer.version}"
+    if run.regime is None:
+        return f"Score the run with the judge of {name}, or calibrate this one. {run.judge_state.next_step}"
+    return f"{name} has replaced the run's mapping: recalibrate the run, or score it again with that mapping's judge."
 
 
 def _not_comparable(metric: MetricFacts, causes: str) -> str:

@@ -1,6 +1,6 @@
 """A metric over releases. Neighbours are joined only where their scores are comparable, whatever was overridden."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import pairwise
 from uuid import UUID
@@ -10,6 +10,11 @@ from msgspec.structs import replace
 from calibration.rules.comparability import Comparability, Reason, Regime, compare
 from calibration.stats.values import Estimate
 from core.structs import Value
+
+STORED_RAW = {
+    "baseline_missing": "The run before was stored raw, under no mapping.",
+    "candidate_missing": "The run was stored raw, under no mapping.",
+}
 
 
 class TrendPoint(Value, frozen=True, kw_only=True):
@@ -46,8 +51,14 @@ def join(points: Sequence[tuple[TrendPoint, Regime | None]]) -> list[TrendPoint]
                 comparability=comparison.comparability,
                 mapping_changed=point.mapping_version_id not in (None, before.mapping_version_id),
                 trend_discontinuity=is_gap,
-                reasons=comparison.reasons if is_gap else (),
+                reasons=tuple(_gap(comparison.reasons, same_mapping=old == new)) if is_gap else (),
                 dropped=fell and not is_gap,
             )
         )
     return joined
+
+
+def _gap(reasons: Sequence[Reason], *, same_mapping: bool) -> Iterator[Reason]:
+    for reason in reasons:
+        if not (same_mapping and reason.code.startswith("baseline_")):
+            yield Reason(code=reason.code, message=STORED_RAW.get(reason.code, reason.message))

@@ -36,7 +36,7 @@ def _table(facts: VerdictFacts, metric: MetricFacts, found: Assessment | None) -
     if run is None:
         return [Ruling(Outcome.BLOCKED, obstacles.missing_metric(metric))]
     if run.judge_state in (JudgeState.DRIFTED, JudgeState.RETIRED):
-        return [Ruling(Outcome.BLOCKED, obstacles.withdrawn_judge(run))]
+        return [Ruling(Outcome.BLOCKED, obstacles.withdrawn_judge(metric, run))]
     if run.judge_state != JudgeState.CALIBRATED and not metric.has_had_calibrated_judge:
         return [Ruling(Outcome.INFORMATIONAL, obstacles.unproven_judge(run))]
 
@@ -51,7 +51,7 @@ def _table(facts: VerdictFacts, metric: MetricFacts, found: Assessment | None) -
 
     assert found, "a run that has a mapping must come with its scores"
     is_overridden = limits.max_regression is not None and compare_with_baseline(metric).trend_discontinuity
-    return [*rulings(metric, limits, found), *([Ruling(Outcome.PASS, OVERRIDDEN)] if is_overridden else [])]
+    return [*([Ruling(Outcome.PASS, OVERRIDDEN)] if is_overridden else []), *rulings(metric, limits, found)]
 
 
 def _decide_metric(facts: VerdictFacts, metric: MetricFacts, scores: MetricScores | None) -> MetricOutcome:

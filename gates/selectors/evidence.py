@@ -115,7 +115,7 @@ def _side(
     facts = RunFacts(
         run_id=scoring.run_id,
         judge_config_id=scoring.judge_id,
-        scorer_version_id=scoring.scorer_version_id,
+        withheld_code=scoring.withheld.code if scoring.withheld else None,
         judge_state=_judge_state(organization, scoring, watched),
         regime=mapping.regime if mapping else None,
         results_hash=results_hash(keys, raw),

@@ -28,7 +28,7 @@ def movement(after: Scoring, before: Scoring | None) -> Movement:
         after.mapping_id,
         Checks(**checks),
         scored_at=scored_at,
-        since="the baseline" if before else "its calibration",
+        since=str(before.run) if before else "its calibration",
         judge_changed=before is not None and before.judge_id != after.judge_id,
     )
 

@@ -6,8 +6,11 @@ from django.db.models import OuterRef, Subquery
 from calibration.models import DriftEvent, MappingVersion
 from calibration.rules.comparability import Reason
 from calibration.rules.states import Status
+from core.pagination import NEWEST_FIRST
 from gates.models import Verdict
+from gates.rules.outcomes import Outcome
 from organizations.models import Organization, TenantQuerySet
+from scorers.models import Run
 
 LAST_BLOCK = Subquery(
     DriftEvent.objects.filter(mapping_hash=OuterRef("mapping_hash"), status="block")
@@ -23,6 +26,14 @@ def verdicts(organization: Organization) -> TenantQuerySet[Verdict]:
 
 def verdicts_with_facts(organization: Organization) -> TenantQuerySet[Verdict]:
     return Verdict.objects.of(organization).select_related("evaluation", "run", "baseline_run", "created_by")
+
+
+def usual_baseline_id(run: Run) -> int | None:
+    """The baseline of the run's last verdict, or else the last earlier release that passed."""
+    newest = Verdict.objects.order_by(*NEWEST_FIRST)
+    used = newest.filter(run=run, baseline_run__isnull=False).values_list("baseline_run_id", flat=True)
+    passed = newest.filter(evaluation=run.evaluation_id, verdict=Outcome.PASS, run__lt=run.imported_run_id)
+    return used.first() or passed.values_list("run_id", flat=True).first()
 
 
 def stale_reasons(found: Iterable[Verdict]) -> dict[UUID, list[Reason]]:

@@ -4,6 +4,7 @@ from uuid import UUID
 
 from django.db import transaction
 
+from core.errors import ConflictError
 from gates.inputs import NewReleaseGate
 from gates.models import ReleaseGate
 from gates.rules.release_gates import MIN_OVERRIDE_RATIONALE, GateDecision, decide_gate, explain
@@ -63,6 +64,8 @@ def override_gate(*, actor: Actor, gate_id: UUID, rationale: str) -> ReleaseGate
     """Asks a gate's question again, with an override. The earlier decision stays as it was."""
     actor.require_admin()
     gate = release_gates(actor.organization).find(gate_id)
+    if not gate.can_be_overridden:
+        raise ConflictError("Only a block for scores that are not comparable can be overridden.")
     again = NewReleaseGate(
         evaluation_run_id=None if gate.artifact_id else gate.run_id,
         release_artifact_version_id=gate.artifact_id,

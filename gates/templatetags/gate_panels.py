@@ -15,7 +15,7 @@ from gates.selectors.release_gates import release_gates
 from gates.selectors.spot_checks import spot_checks
 from gates.selectors.thresholds import thresholds
 from gates.selectors.trends import Trend, trends
-from gates.selectors.verdicts import verdicts
+from gates.selectors.verdicts import usual_baseline_id, verdicts
 from gates.views.links import address, check_now
 from gates.views.verdicts import VerdictForm, with_staleness
 from organizations.actors import Actor
@@ -45,11 +45,14 @@ def evaluation_gates(actor: Actor, evaluation: Evaluation) -> dict[str, Any]:
 
 @register.simple_tag(takes_context=True)
 def run_gates(context: template.Context, run: Run) -> dict[str, Any]:
-    organization = context["actor"].organization
+    organization, request, shown = context["actor"].organization, context["request"], context.get("baseline")
+    # Unless someone chose it, the page compares with the run before, which may be a candidate that failed.
+    baseline_id = (None if "baseline" in request.GET else usual_baseline_id(run)) or (shown.id if shown else None)
     checks = spot_checks(organization).filter(run_id=run.imported_run_id)
     return {
         "verdicts": with_staleness(verdicts(organization).filter(run=run).order_by(*NEWEST_FIRST)[:RECORDS_SHOWN]),
-        "form": VerdictForm(context["request"], run, context.get("baseline")),
+        "baseline_id": baseline_id or "",
+        "form": VerdictForm(request, run, baseline_id),
         "gates": release_gates(organization).filter(run=run).order_by(*NEWEST_FIRST)[:RECORDS_SHOWN],
         "spot_checks": checks.order_by(*NEWEST_FIRST)[:RECORDS_SHOWN],
     }

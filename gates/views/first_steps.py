@@ -28,7 +28,7 @@ def first_steps(actor: Actor, progress: Progress) -> list[Step]:
         Step("Describe your judge", "Its prompt, model and scale. It can run here or elsewhere.", progress.has_judge),
         Step(
             "Calibrate the judge",
-            "Fit a mapping on two or more runs of the judge over the anchors. An admin reviews it.",
+            "Have it score the anchors twice, and fit a mapping. An admin reviews it.",
             progress.has_calibrated_judge,
         ),
         Step("Add a run", "The judge's scores for one release of your system.", progress.has_run),

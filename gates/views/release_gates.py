@@ -2,6 +2,7 @@
 
 # ruff: noqa: N815
 
+from itertools import chain
 from typing import Any
 from uuid import UUID
 
@@ -10,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
 
-from calibration.models import MappingVersion
+from calibration.models import AnchorVersion, MappingVersion
 from core.decoding import convert
 from core.pagination import NEWEST_FIRST
 from core.ui import html
@@ -107,7 +108,16 @@ def gate_override(request: HttpRequest, actor: Actor, gate_id: UUID) -> HttpResp
 def _gate_page(request: HttpRequest, gate: ReleaseGate, form: RationaleForm) -> HttpResponse:
     form.fields["rationale"].help_text = f"At least {MIN_OVERRIDE_RATIONALE} characters. Kept for good, with your name."
     history = list(decisions_on_subject(gate).order_by(*NEWEST_FIRST)[:10])
-    context = {"gate": gate, "form": form, "history": history, "newer": history[0] if history[0] != gate else None}
+    pairings = gate.explanation.metrics
+    ids = [[side and side.calibration_set_version_id for side in pairing.sides] for pairing in pairings]
+    anchors = AnchorVersion.objects.only("name", "version").in_bulk(set(chain(*ids)) - {None})
+    context = {
+        "gate": gate,
+        "form": form,
+        "pairings": [(pairing, map(anchors.get, pair)) for pairing, pair in zip(pairings, ids, strict=True)],
+        "history": history,
+        "newer": history[0] if history[0] != gate else None,
+    }
     return render_page(request, "gates/release_gate.html", context)
 
 

@@ -67,6 +67,8 @@ class Section:
         verdict, facts = self.verdict, self.facts
         if self.actor.can_write and codes & {"no_threshold", "threshold_outdated"}:
             yield Action("Propose a threshold", address("threshold-new", verdict.evaluation_id, metricKey=facts.key))
+        if self.threshold and "metric_missing" in codes:
+            yield Action("Open the threshold", self.threshold.get_absolute_url())
         if facts.in_force and codes & {"judge_drifted", "judge_retired"}:
             regime = facts.run.regime if facts.run and facts.run.regime else facts.in_force
             yield Action("Open the mapping", address("mapping", regime.mapping_version_id))
@@ -105,7 +107,13 @@ class Section:
         if threshold := self.threshold:
             yield ChainLink("Threshold", str(threshold), _approval(threshold), threshold.get_absolute_url(), "approved")
         if gate := self.override:
-            yield ChainLink("Release gate", "Overridden", f"By {gate.created_by.email}", gate.get_absolute_url())
+            yield ChainLink(
+                "Release gate",
+                "Comparability",
+                f"Overridden by {gate.created_by.email}",
+                gate.get_absolute_url(),
+                gate.decision,
+            )
         for check in self.facts.spot_checks:
             if check.cases and (check.is_paired or check.covers_run):
                 title = counted(len(check.cases), "labelled pair" if check.is_paired else "labelled case")
@@ -151,5 +159,5 @@ def sections(actor: Actor, verdict: Verdict) -> list[Section]:
 
 def _approval(subject: Threshold | MappingVersion | AnchorVersion) -> str:
     review = subject.review
-    own = ", its author," if review.self_reviewed else ""
-    return f"Approved by {review.created_by.email}{own} on {review.created_at.day} {review.created_at:%b %Y}"
+    marks = f"{review.created_at:%Y-%m-%d}" + ", self-reviewed" * review.self_reviewed
+    return f"Approved by {review.created_by.email} ({marks})"

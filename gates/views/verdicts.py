@@ -10,7 +10,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
-from django.utils.html import format_html
+from django.utils.html import format_html_join
 
 from core.ui import html
 from core.ui.pages import form_page, render_page
@@ -19,7 +19,7 @@ from core.ui.tables import Column, Filter, Table
 from gates.inputs import NewVerdict
 from gates.models import Verdict
 from gates.rules.outcomes import Outcome
-from gates.selectors.verdicts import stale_reasons, verdicts, verdicts_with_facts
+from gates.selectors.verdicts import stale_reasons, usual_baseline_id, verdicts, verdicts_with_facts
 from gates.services.verdicts import record_verdict
 from gates.views.forms import InputForm, baselines_for, run_label
 from gates.views.verdict_sections import sections
@@ -31,9 +31,9 @@ from scorers.selectors.runs import runs
 from scorers.views.runs import crumbs_to_run
 
 MEANINGS = {
-    Outcome.PASS: "The run keeps the limits that your team approved, for the metrics that have them.",
+    Outcome.PASS: "The run keeps every approved limit that it was held against.",
     Outcome.FAIL: "The run breaks a limit that your team approved.",
-    Outcome.BLOCKED: "The evidence cannot be trusted as it stands, so the run was not held against its limits.",
+    Outcome.BLOCKED: "Evidence is missing or cannot be trusted, so the release is held.",
     Outcome.INCONCLUSIVE: "The evidence does not show whether the run keeps its limits, so the release is held.",
     Outcome.INFORMATIONAL: "Nothing gates this run yet, so it is neither passed nor held.",
 }
@@ -45,7 +45,8 @@ class VerdictRow(NamedTuple):
 
     @property
     def badges(self) -> str:
-        return format_html("{} {}", html.badge(self.record.verdict), html.badge("stale") if self.is_stale else "")
+        states = [self.record.verdict, self.record.is_overridden and "overridden", self.is_stale and "stale"]
+        return format_html_join(" ", "{}", ([html.badge(state)] for state in states if state))
 
 
 def with_staleness(found: Iterable[Verdict]) -> list[VerdictRow]:
@@ -59,7 +60,7 @@ VERDICTS = Table(
     [
         Column("Run", "record__run", link=lambda row: row.record.get_absolute_url()),
         Column("Verdict", lambda row: row, lambda row: row.badges, style="nowrap", term="verdict"),
-        Column("Evaluation", "record__evaluation"),
+        Column("Evaluation", "record__evaluation", style="nowrap"),
         Column("Baseline", "record__baseline_run", term="baseline"),
         Column("Why", "record__headline", style="prose"),
         Column("Decided", "record__created_at", sort="created_at"),
@@ -74,8 +75,8 @@ VERDICTS = Table(
 class VerdictForm(InputForm):
     baselineRunId = forms.ChoiceField(label="Baseline", required=False)
 
-    def __init__(self, request: HttpRequest, run: Run, baseline: Run | None = None) -> None:
-        super().__init__(request, baselineRunId=baseline and baseline.id)
+    def __init__(self, request: HttpRequest, run: Run, baseline_id: int | None = None) -> None:
+        super().__init__(request, baselineRunId=baseline_id)
         self.offer("baselineRunId", baselines_for(run), run_label, empty="No baseline")
 
 
@@ -103,7 +104,7 @@ def verdict_detail(request: HttpRequest, actor: Actor, verdict_id: UUID) -> Http
 @page(Scope.RUNS_WRITE)
 def new_verdict(request: HttpRequest, actor: Actor, run_id: int) -> HttpResponse:
     run = runs(actor.organization).find(run_id)
-    form = VerdictForm(request, run)
+    form = VerdictForm(request, run, usual_baseline_id(run))
     if form.is_valid():
         with refusals_shown_on(form):
             baseline_id = form.as_input(NewVerdict).baseline_run_id

@@ -137,13 +137,23 @@ def test_a_mapping_from_a_single_run_does_not_disarm_a_gate(admin):
     assert said(verdict_on(admin, gate.run())) == ("blocked", "judge_calibrating")
 
 
-def test_a_run_stored_raw_during_drift_passes_only_once_it_is_recalibrated(admin):
+def test_a_run_from_before_its_judge_was_calibrated_passes_only_once_it_is_recalibrated(admin):
+    mapping, evaluation = draft_mapping(admin), new_evaluation(admin)
+    approved_threshold(admin, evaluation, minimum=60)
+    run = scored_run(admin, mapping, GOOD, evaluation=evaluation)
+    approve_mapping(admin, mapping)
+    assert said(verdict_on(admin, run)) == ("blocked", "run_stored_raw")
+    assert verdict_on(admin, recalibrate(admin, run))["verdict"] == "pass"
+
+
+def test_resolving_drift_does_not_rescue_a_run_that_was_scored_during_it(admin):
     gate = gated(admin, minimum=60)
     block(admin, gate.mapping)
     run = gate.run()
     resolve(admin, gate.mapping)
-    assert said(verdict_on(admin, run)) == ("blocked", "run_stored_raw")
-    assert verdict_on(admin, recalibrate(admin, run))["verdict"] == "pass"
+    verdict = verdict_on(admin, run)
+    assert said(verdict) == ("blocked", "run_stored_raw")
+    assert "score the run again" in verdict["metrics"][0]["reasons"][0]["message"]
 
 
 def test_runs_under_a_superseded_mapping_still_gate_and_compare(admin):
@@ -224,7 +234,7 @@ class TestOverrides:
         assert said(verdict_on(admin, self.run, self.baseline)) == ("blocked", "baseline_not_comparable")
         override = release_gate(admin, self.run, baselineRunId=self.baseline["id"], **OVERRIDE)
         verdict = verdict_on(admin, self.run, self.baseline)
-        assert said(verdict) == ("pass", "minimum_kept", "regression_overridden")
+        assert said(verdict) == ("pass", "regression_overridden", "minimum_kept")
         assert verdict["facts"]["metrics"][0]["overrideId"] == override["id"]
         assert verdict["metrics"][0]["comparability"] == "not_comparable"
         assert verdict_on(admin, self.run, self.other_baseline)["verdict"] == "blocked"

@@ -125,7 +125,7 @@ def test_an_override_does_nothing_once_the_baseline_is_comparable():
 
 def test_intervals_on_the_good_side_of_every_limit_pass():
     found = outcome(GOOD, around(76), limits=MINIMUM | REGRESSION)
-    assert said(found) == ("pass", "minimum_kept", "regression_limit_kept")
+    assert said(found) == ("pass", "regression_limit_kept", "minimum_kept")
 
 
 def test_an_interval_on_the_bad_side_of_one_limit_fails():
@@ -167,6 +167,28 @@ def test_a_smaller_sample_with_a_baseline_does_not_hide_a_larger_one_without():
     found = outcome(GOOD, GOOD, limits=MINIMUM | REGRESSION, spot_checks=checks)
     assert said(found)[:2] == ("fail", "minimum_broken")
     assert found.change.estimate == 0
+
+
+def test_bad_labels_drawn_with_another_baseline_withhold_a_pass_and_good_ones_do_not():
+    def elsewhere(labels):
+        return (labelled(labels, GOOD, is_paired=False, covers_run=False),)
+
+    for limits in (MINIMUM, REGRESSION):
+        found = outcome(GOOD, GOOD, limits=limits, spot_checks=elsewhere(BAD))
+        assert (*said(found), found.labels_needed, found.basis) == ("inconclusive", "labels_disagree", 30, "judge")
+        assert outcome(GOOD, GOOD, limits=limits, spot_checks=elsewhere(GOOD)).outcome == "pass"
+        own = labelled(GOOD, GOOD, count=60)
+        assert outcome(GOOD, GOOD, limits=limits, spot_checks=(*elsewhere(BAD), own)).outcome == "pass"
+
+
+def test_labels_on_the_run_alone_are_no_basis_for_a_regression_limit():
+    assert outcome(GOOD, GOOD, limits=REGRESSION, spot_checks=(labelled(GOOD),)).basis == "judge"
+
+
+def test_a_run_under_a_drifted_mapping_that_has_been_replaced_is_told_to_recalibrate():
+    drifted = {"judge_state": JudgeState.DRIFTED, "regime": replace(REGIME, drift_state=DriftState.BLOCK)}
+    found = outcome(GOOD, limits=MINIMUM, run=drifted, in_force=replace(REGIME, version=2))
+    assert "quality v2 has replaced the run's mapping: recalibrate the run" in found.reasons[0].message
 
 
 def test_the_run_gets_the_worst_outcome_of_its_metrics():
