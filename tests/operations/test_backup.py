@@ -16,7 +16,8 @@ def source(server):
     installation = server.installation
     with server.client() as api:
         project = Project(api)
-        project.import_run(api, "backed up").raise_for_status()
+        run = project.import_run(api, "backed up").raise_for_status().json()
+        project.verdict = Caller(api).post(f"/api/runs/{run['runId']}/verdicts", {})
         project.mapping = reread(Caller(api), project.mapping)
     project.key, project.backup = server.key, installation.folder / "evidence.dump"
     owner = installation.postgres.conninfo(OWNER)
@@ -54,6 +55,7 @@ def test_a_backup_moves_an_installation_to_an_outside_server(source, installatio
 
     with installation.serving() as server, server.client(source.key) as api:
         assert reread(Caller(api), source.mapping) == source.mapping
+        assert Caller(api).get(f"/api/verdicts/{source.verdict['id']}") == source.verdict
         assert source.import_run(api, "after the move").status_code == 201
         refused = installation.run("restore", source.backup, "--replace", check=False)
         assert "Stop it first" in refused.stderr

@@ -58,11 +58,12 @@ class Installation:
         assert not check or done.returncode == 0, done.stdout + done.stderr
         return done
 
-    def create_key(self, organization="Example", email="admin@example.com", scopes=SCOPES):
+    def create_key(self, organization="Example", email="admin@example.com", scopes=SCOPES, **variables):
         """Makes the person an admin of the organization, creating both if need be."""
         who = ("--organization", organization, "--email", email)
-        self.run("manage", "grant", *who, "--role", "admin")
-        return self.run("manage", "create_api_key", *who, *(f"--scope={scope}" for scope in scopes)).stdout.strip()
+        self.run("manage", "grant", *who, "--role", "admin", **variables)
+        options = [f"--scope={scope}" for scope in scopes]
+        return self.run("manage", "create_api_key", *who, *options, **variables).stdout.strip()
 
     @contextmanager
     def serving(self, command="serve", port=0, **variables):
@@ -77,7 +78,7 @@ class Installation:
                 start_new_session=True,
             )
         log.with_suffix(".pid").write_text(f"{process.pid}\n")
-        server = Server(self, process, log)
+        server = Server(self, process, log, variables)
         try:
             wait_for(lambda: "Ctrl-C" in server.output or process.poll() is not None)
             assert process.poll() is None, server.output
@@ -92,6 +93,7 @@ class Server:
     installation: Installation
     process: subprocess.Popen
     log: Path
+    variables: dict
 
     @property
     def output(self):
@@ -104,7 +106,7 @@ class Server:
     @cached_property
     def key(self):
         """An admin's key, with every scope, for the organization Example."""
-        return self.installation.create_key()
+        return self.installation.create_key(**self.variables)
 
     def client(self, key=None):
         headers = {"Authorization": f"Bearer {key or self.key}"}

@@ -2,13 +2,15 @@
 
 import os
 
-os.environ.pop("DATABASE_URL", None)
-os.environ.pop("DATABASE_OWNER_URL", None)
-os.environ.pop("ANCHORGATE_PUBLIC_URL", None)
+OF_THE_TESTS = ("ANCHORGATE_CHROMIUM", "ANCHORGATE_REQUIRE_")
+
+for variable in list(os.environ):
+    if variable.startswith(("ANCHORGATE_", "DATABASE_")) and not variable.startswith(OF_THE_TESTS):
+        del os.environ[variable]
 os.environ["ANCHORGATE_SECRET_KEY"] = "only-for-tests-" * 4
 
-from config.settings import *  # noqa: F403
-from config.settings.runtime import DATABASES
+from config.settings import *  # noqa: E402, F403
+from config.settings.runtime import DATABASES  # noqa: E402
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 
