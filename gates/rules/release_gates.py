@@ -48,7 +48,8 @@ class Pairing(Value, frozen=True, kw_only=True):
 
     @property
     def mapping_ids(self) -> tuple[UUID | None, UUID | None]:
-        return self.baseline and self.baseline.mapping_version_id, self.candidate and self.candidate.mapping_version_id
+        old, new = (side.mapping_version_id if side else None for side in self.sides)
+        return old, new
 
 
 class Explanation(Value, frozen=True, kw_only=True):
@@ -82,14 +83,14 @@ def explain(baseline: Release, candidate: Release) -> Explanation:
         trend_discontinuity=comparability == Comparability.NOT_COMPARABLE,
         reasons=tuple(misnamed or dict.fromkeys(reason for pairing in decisive for reason in pairing.reasons)),
         notes=tuple(dict.fromkeys(note for pairing in pairings for note in pairing.notes)),
-        baseline_mapping_version_id=old and old.mapping_version_id,
-        candidate_mapping_version_id=new and new.mapping_version_id,
-        baseline_mapping_hash=old and old.mapping_hash,
-        candidate_mapping_hash=new and new.mapping_hash,
-        baseline_calibration_set_version_id=old and old.calibration_set_version_id,
-        candidate_calibration_set_version_id=new and new.calibration_set_version_id,
-        baseline_drift_state=old and old.drift_state,
-        candidate_drift_state=new and new.drift_state,
+        baseline_mapping_version_id=old.mapping_version_id if old else None,
+        candidate_mapping_version_id=new.mapping_version_id if new else None,
+        baseline_mapping_hash=old.mapping_hash if old else None,
+        candidate_mapping_hash=new.mapping_hash if new else None,
+        baseline_calibration_set_version_id=old.calibration_set_version_id if old else None,
+        candidate_calibration_set_version_id=new.calibration_set_version_id if new else None,
+        baseline_drift_state=old.drift_state if old else None,
+        candidate_drift_state=new.drift_state if new else None,
         can_be_overridden=comparability == Comparability.NOT_COMPARABLE and not misnamed,
         metrics=tuple(pairings),
     )

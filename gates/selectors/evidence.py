@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
 from django.db.models import OuterRef, Q, Subquery
@@ -32,6 +33,8 @@ CHECKS = {
     ),
     "checks_seen": Subquery(NEWEST_CHECK.filter(mapping_hash=OuterRef("mapping_hash")).values("sequence")[:1]),
 }
+# A MappingVersion that is annotated with CHECKS.
+CheckedMapping = Any
 
 
 @dataclass(frozen=True)
@@ -64,10 +67,10 @@ def gather_evidence(organization: Organization, run: Run, baseline: Run | None) 
         scoring = scorings.get((of.id, key)) if of else None
         return _side(organization, scoring, known.get(scoring.mapping_id), in_force.get(key)) if scoring else None
 
-    metrics, scores, watched = [], {}, set[MappingVersion]()
+    metrics, scores, watched = [], {}, set[CheckedMapping]()
     for key in keys:
         new, old = read_side(run, key), read_side(baseline, key)
-        pair = (old.mapping if old else None, new.mapping if new else None)
+        old_id, new_id = (side.mapping.id if side and side.mapping else None for side in (old, new))
         watched.update(mapping for side in (new, old) if side for mapping in side.watched)
         is_calibrated = new is not None and new.facts.judge_state == JudgeState.CALIBRATED
         metrics.append(
@@ -78,7 +81,7 @@ def gather_evidence(organization: Organization, run: Run, baseline: Run | None) 
                 baseline=old.facts if old else None,
                 in_force=in_force[key].regime if key in in_force else None,
                 has_had_calibrated_judge=is_calibrated or has_had_calibrated_judge(organization, key),
-                override_id=overridden.get((key, (pair[0] and pair[0].id, pair[1] and pair[1].id))),
+                override_id=overridden.get((key, (old_id, new_id))),
                 spot_checks=tuple(labels.get(key, ())),
             )
         )
@@ -108,8 +111,9 @@ def _mappings(
 
 
 def _side(
-    organization: Organization, scoring: Scoring, mapping: MappingVersion | None, in_force: MappingVersion | None
+    organization: Organization, scoring: Scoring, mapping: CheckedMapping | None, in_force: MappingVersion | None
 ) -> _Side:
+    assert scoring.run_id
     keys, raw = raw_scores(scoring)
     watched = _watched(scoring, mapping, in_force) if mapping else []
     facts = RunFacts(

@@ -37,16 +37,16 @@ class Progress:
 
 
 def progress(organization: Organization) -> Progress:
-    milestones: dict[str, QuerySet[Any]] = {
-        "has_anchors": AnchorVersion.objects.filter(status__in=EVER_APPROVED),
-        "has_judge": JudgeConfig.objects.all(),
-        "has_calibrated_judge": MappingVersion.objects.filter(status__in=EVER_APPROVED, has_repeats=True),
-        "has_run": Run.objects.filter(metric_count__gt=0),
-        "has_threshold": Threshold.objects.filter(status=ThresholdStatus.APPROVED),
-        "has_verdict": Verdict.objects.filter(verdict__in=[Outcome.PASS, *STOPS_A_RELEASE]),
-    }
-    reached = {name: Exists(rows.filter(organization=organization)) for name, rows in milestones.items()}
-    return Progress(**Organization.objects.values(**reached).get(id=organization.id))
+    milestones: list[QuerySet[Any]] = [
+        AnchorVersion.objects.filter(status__in=EVER_APPROVED),
+        JudgeConfig.objects.all(),
+        MappingVersion.objects.filter(status__in=EVER_APPROVED, has_repeats=True),
+        Run.objects.filter(metric_count__gt=0),
+        Threshold.objects.filter(status=ThresholdStatus.APPROVED),
+        Verdict.objects.filter(verdict__in=[Outcome.PASS, *STOPS_A_RELEASE]),
+    ]
+    reached = [Exists(rows.filter(organization=organization)) for rows in milestones]
+    return Progress(*Organization.objects.values_list(*reached).get(id=organization.id))
 
 
 def mappings_in_force(organization: Organization) -> QuerySet[MappingVersion]:

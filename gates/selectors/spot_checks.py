@@ -1,4 +1,5 @@
 from collections import defaultdict
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Count, F
@@ -19,13 +20,14 @@ def open_spot_checks(organization: Organization) -> TenantQuerySet[SpotCheck]:
     return spot_checks(organization).filter(STILL_OPEN)
 
 
-def batches_of(spot_check: SpotCheck) -> TenantQuerySet[SpotCheckBatch]:
+def batches_of(spot_check: SpotCheck) -> TenantQuerySet[Any]:
+    """Each with its `label_count`."""
     batches = SpotCheckBatch.objects.filter(spot_check=spot_check).select_related("created_by").order_by("number")
     return batches.annotate(label_count=Count("items__label"))
 
 
-def items_of(spot_check: SpotCheck) -> TenantQuerySet[SpotCheckItem]:
-    """In the order in which to label them. `human_score` is None until an item has its label."""
+def items_of(spot_check: SpotCheck) -> TenantQuerySet[Any]:
+    """In the order in which to label them. Each has its `batch_number`, and a `human_score` or None."""
     items = SpotCheckItem.objects.filter(spot_check=spot_check).order_by("position")
     return items.annotate(batch_number=F("batch__number"), human_score=F("label__human_score"))
 

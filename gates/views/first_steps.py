@@ -46,7 +46,8 @@ def first_steps(actor: Actor, progress: Progress) -> list[Step]:
 
 
 def _review(draft: AnchorVersion | MappingVersion | Threshold | None, actor: Actor) -> Action | None:
-    return draft and Action("Review the draft" if actor.can_review else "See the draft", draft.get_absolute_url())
+    label = "Review the draft" if actor.can_review else "See the draft"
+    return Action(label, draft.get_absolute_url()) if draft else None
 
 
 def _anchors(actor: Actor) -> Action:

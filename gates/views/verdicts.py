@@ -3,7 +3,7 @@
 # ruff: noqa: N815
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 from uuid import UUID
 
 from django import forms
@@ -39,7 +39,8 @@ MEANINGS = {
 }
 
 
-class VerdictRow(NamedTuple):
+@dataclass(frozen=True)
+class VerdictRow:
     record: Verdict
     is_stale: bool
 
