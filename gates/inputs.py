@@ -7,9 +7,9 @@ from msgspec import Meta
 
 from calibration.stats.judge_only import FEWEST_CASES
 from core.structs import Input, IntegerId, Key, Name, Percent, Rationale
+from gates.rules.sampling import MOST_DRAWN
 from scorers.inputs import MAX_RESULTS
 
-MOST_DRAWN = 5_000
 HOURS_A_YEAR = 24 * 366
 
 

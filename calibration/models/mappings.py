@@ -6,7 +6,16 @@ from calibration.models.blocks import UNRESOLVED_BLOCK
 from calibration.models.fits import CalibrationRun, ScoreMapping
 from calibration.models.lifecycle import Version, lifecycle_guards
 from calibration.rules.comparability import Regime
-from calibration.rules.states import EVER_APPROVED, DriftState, JudgeState, Standing, Status, state_for_key, state_under
+from calibration.rules.states import (
+    EVER_APPROVED,
+    DriftState,
+    JudgeState,
+    Standing,
+    Status,
+    drift_state,
+    state_for_key,
+    state_under,
+)
 from calibration.stats.drift_thresholds import DriftThresholds
 from calibration.stats.fit import Fit
 from calibration.stats.response import Response
@@ -91,12 +100,7 @@ class MappingVersion(Version):
 
     @property
     def drift_state(self) -> DriftState:
-        if self.is_blocked:
-            return DriftState.BLOCK
-        if self.last_check_status == DriftState.BLOCK:
-            # Resolved, by a stable check of another version with this hash.
-            return DriftState.STABLE
-        return DriftState(self.last_check_status or DriftState.UNCHECKED)
+        return drift_state(self.last_check_status, is_blocked=self.is_blocked)
 
     @property
     def standing(self) -> Standing:

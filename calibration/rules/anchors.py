@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from core.errors import InvalidError, name_some
-from core.hashing import canonical_json
+from core.hashing import canonical_json, content_hash
 from core.structs import Input, Key, Name, Percent, ensure_storable
 
 FEWEST_ANCHORS = 3
@@ -90,3 +90,9 @@ def hash_anchors(anchors: Iterable[AnchorContent]) -> tuple[str, list[str]]:
         each.append(hashlib.sha256(canonical).hexdigest())
     whole.update(b"]")
     return whole.hexdigest(), each
+
+
+def provenance_hashes(anchor: AnchorContent) -> tuple[str, str | None]:
+    """The hashes of its input and of its expected output."""
+    expected = anchor.reference_answer if anchor.expected_output is None else anchor.expected_output
+    return content_hash(anchor.input), None if expected is None else content_hash(expected)

@@ -8,6 +8,8 @@ from calibration.stats.drift import DriftReason, DriftResult, check_drift
 from calibration.stats.fit import Fit
 from calibration.stats.sample import Sample
 
+SERVED_MODEL_CHANGED = "served_model_changed"
+
 
 def judge_drift(
     baseline: Sample, fit: Fit, current: Sample, *, known_models: Collection[str], served_models: Collection[str]
@@ -18,8 +20,9 @@ def judge_drift(
     if not (known_models and new_models):
         return result
     message = f"The provider served {', '.join(new_models)}; before, it served {', '.join(known_models)}."
-    return msgspec.structs.replace(
-        result,
-        status="block" if result.status == "block" else "warning",
-        reasons=(*result.reasons, DriftReason("served_model_changed", message, "warning")),
-    )
+    return with_warning(result, DriftReason(SERVED_MODEL_CHANGED, message, "warning"))
+
+
+def with_warning(result: DriftResult, reason: DriftReason) -> DriftResult:
+    status = "block" if result.status == "block" else "warning"
+    return msgspec.structs.replace(result, status=status, reasons=(*result.reasons, reason))

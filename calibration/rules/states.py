@@ -23,6 +23,15 @@ class DriftState(StrEnum):
     BLOCK = "block"
 
 
+def drift_state(last_check_status: str | None, *, is_blocked: bool) -> DriftState:
+    if is_blocked:
+        return DriftState.BLOCK
+    if last_check_status == DriftState.BLOCK:
+        # Resolved, by a stable check of another version with this hash.
+        return DriftState.STABLE
+    return DriftState(last_check_status or DriftState.UNCHECKED)
+
+
 class JudgeState(StrEnum):
     UNCALIBRATED = "uncalibrated"
     CALIBRATING = "calibrating"

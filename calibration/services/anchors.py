@@ -9,7 +9,7 @@ from django.db import transaction
 
 from calibration.inputs import NewAnchorSet, NewAnchorVersion
 from calibration.models import Anchor, AnchorReview, AnchorSet, AnchorVersion
-from calibration.rules.anchors import AnchorContent, hash_anchors, in_key_order
+from calibration.rules.anchors import AnchorContent, hash_anchors, in_key_order, provenance_hashes
 from calibration.rules.states import Status
 from calibration.selectors.anchors import CONTENT_FIELDS, anchor_contents, anchor_sets, anchor_versions
 from calibration.selectors.sources import unreachable_sources
@@ -18,7 +18,6 @@ from calibration.stats.anchor_evidence import anchor_evidence
 from core.copying import copy_rows
 from core.errors import ConflictError, NotFoundError, name_some
 from core.fields import json_text
-from core.hashing import content_hash
 from core.locks import lock
 from organizations.actors import Actor
 from organizations.reviews import ReviewInput
@@ -101,8 +100,7 @@ def _row(anchor: AnchorContent, digest: str) -> tuple[object, ...]:
         "ratings": json_text(anchor.ratings or None),
         "metadata": json_text(anchor.metadata or None),
     }
-    expected = anchor.reference_answer if anchor.expected_output is None else anchor.expected_output
-    return (*content.values(), digest, content_hash(anchor.input), None if expected is None else content_hash(expected))
+    return (*content.values(), digest, *provenance_hashes(anchor))
 
 
 def _ensure_sources_are_ours(actor: Actor, anchors: Sequence[AnchorContent]) -> None:

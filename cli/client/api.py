@@ -55,6 +55,12 @@ class Api:
         given = {name: value for name, value in query.items() if value is not None}
         return _record(self.send("GET", path, params=given))
 
+    def download(self, path: str) -> bytes:
+        response = self.send("GET", path)
+        if "X-Request-Id" not in response.headers:
+            raise _stranger(response)
+        return response.content
+
     def newest(self, path: str, **query: Any) -> Record | None:
         return next(iter(self.get(path, limit=1, **query)["data"]), None)
 

@@ -62,12 +62,12 @@ def scale_from(text: str) -> "Scale":
         raise CommandError(f"--scale: {error}.") from error
 
 
-def read_bytes(file: Path) -> bytes:
+def read_bytes(file: Path, *, whole: bool = False) -> bytes:
     from readers.table import MAX_BYTES
 
     try:
         with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream:
-            return stream.read(MAX_BYTES + 1)
+            return stream.read(-1 if whole else MAX_BYTES + 1)
     except OSError as error:
         raise CommandError(f"Cannot read {file}: {error.strerror}.", "UNREADABLE_FILE") from error
 

@@ -108,6 +108,20 @@ class MetricFacts(Value, frozen=True, kw_only=True):
     spot_checks: tuple[SpotCheckFacts, ...] = ()
 
 
+class Pin(Value, frozen=True):
+    kind: str
+    id: str
+    hash: str
+
+
+class Manifest(Value, frozen=True):
+    """Ties the digest to this verdict and to every record behind its facts, down to each review's rationale."""
+
+    verdict_id: UUID
+    requested_by: str
+    pins: tuple[Pin, ...]
+
+
 class VerdictFacts(Value, frozen=True, kw_only=True):
     evaluation_id: int
     run_id: int
@@ -115,6 +129,8 @@ class VerdictFacts(Value, frozen=True, kw_only=True):
     decided_at: datetime
     metrics: tuple[MetricFacts, ...]
     rule_version: int = RULE_VERSION
+    # Only a verdict that is recorded needs one.
+    manifest: Manifest | None = None
 
 
 def units_of(regime: Regime) -> Units:

@@ -1,13 +1,15 @@
 """Which cases a spot check draws, and which of its labels count."""
 
 import hashlib
-import heapq
+import itertools
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 from uuid import UUID
 
 from gates.rules.facts import LabelledCase, SpotCheckFacts
+
+MOST_DRAWN = 5_000
 
 
 class DrawnAnswer(NamedTuple):
@@ -17,9 +19,28 @@ class DrawnAnswer(NamedTuple):
     human_score: float | None
 
 
-def draw(seed: bytes, case_keys: Iterable[str], count: int) -> list[str]:
-    """The first cases in an order that nobody can foresee without the seed, and that more cases do not disturb."""
-    return heapq.nsmallest(count, case_keys, key=lambda key: hashlib.blake2b(key.encode(), key=seed).digest())
+def draw_key(seed: bytes, position: int) -> bytes:
+    """Each position's key is the hash of the next one's. So a key can be shown: it gives away no later draw."""
+    for _ in range(MOST_DRAWN - position + 1):
+        seed = hashlib.sha256(seed).digest()
+    return seed
+
+
+def draw(key: bytes, scored: Sequence[str], eligible: Set[str], count: int) -> list[str]:
+    """The first `count` cases, from that position's key and the run's scored cases in key order.
+
+    Each position picks among all scored cases until it finds one that it may take. So the draw is uniform, and as far
+    as it can be the same whatever the baseline and the sizes of the batches.
+    """
+    keys, left, drawn = [key], eligible & set(scored), []
+    while len(keys) < count:
+        keys.append(hashlib.sha256(keys[-1]).digest())
+    for position_key in keys[::-1][: min(count, len(left))]:
+        numbers = (hashlib.sha256(position_key + attempt.to_bytes(8)).digest() for attempt in itertools.count())
+        picks = (scored[int.from_bytes(number) % len(scored)] for number in numbers)
+        drawn.append(next(case for case in picks if case in left))
+        left -= {drawn[-1]}
+    return drawn
 
 
 def spot_check_facts(

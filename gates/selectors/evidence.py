@@ -17,6 +17,7 @@ from calibration.stats.values import Floats
 from core.fields import StructField
 from gates.rules.facts import CheckFacts, MetricFacts, RunFacts, VerdictFacts, results_hash
 from gates.rules.measuring import MetricScores
+from gates.rules.watching import gravest_state, watched_mappings
 from gates.selectors.release_gates import overrides
 from gates.selectors.spot_checks import labels_for_verdict
 from gates.selectors.thresholds import approved_thresholds
@@ -115,7 +116,7 @@ def _side(
 ) -> _Side:
     assert scoring.run_id
     keys, raw = raw_scores(scoring)
-    watched = _watched(scoring, mapping, in_force) if mapping else []
+    watched = watched_mappings(scoring, mapping, in_force) if mapping else []
     facts = RunFacts(
         run_id=scoring.run_id,
         judge_config_id=scoring.judge_id,
@@ -130,15 +131,7 @@ def _side(
     return _Side(facts, mapping, watched, keys, raw)
 
 
-def _watched(scoring: Scoring, mapping: MappingVersion, in_force: MappingVersion | None) -> list[MappingVersion]:
-    """A bound scorer keeps executing a superseded mapping, while its judge is checked under the newer one."""
-    if scoring.binding_id and in_force and in_force.judge_id == scoring.judge_id:
-        return [mapping, in_force] if in_force.created_at < scoring.created_at else [mapping]
-    return [mapping]
-
-
 def _judge_state(organization: Organization, scoring: Scoring, watched: list[MappingVersion]) -> JudgeState:
     if not watched:
         return judge_state(organization, key=scoring.key, judge_id=scoring.judge_id)
-    states = [mapping.judge_state for mapping in watched]
-    return next((state for state in states if state in (JudgeState.DRIFTED, JudgeState.RETIRED)), states[0])
+    return gravest_state([mapping.judge_state for mapping in watched])

@@ -10,10 +10,10 @@ from django.db import transaction
 
 from core.errors import ConflictError, InvalidError
 from core.locks import lock
-from gates.inputs import MOST_DRAWN, NewSpotCheck, NewSpotCheckLabel
+from gates.inputs import NewSpotCheck, NewSpotCheckLabel
 from gates.models import SpotCheck, SpotCheckBatch, SpotCheckItem, SpotCheckLabel
 from gates.rules.outcomes import counted
-from gates.rules.sampling import draw
+from gates.rules.sampling import MOST_DRAWN, draw, draw_key
 from gates.selectors.runs import run_and_baseline
 from gates.selectors.spot_checks import items_of, spot_checks
 from organizations.actors import Actor
@@ -53,7 +53,8 @@ def draw_spot_check(*, actor: Actor, run_id: int, new: NewSpotCheck) -> SpotChec
     if drawn >= min(len(eligible), MOST_DRAWN):
         limit = "every case that it can draw" if drawn < MOST_DRAWN else f"{MOST_DRAWN:,} cases, which is the limit"
         raise ConflictError(f"This spot check already has {limit}.", spotCheckId=str(spot_check.id))
-    cases = draw(bytes(spot_check.seed), eligible, min(drawn + new.size, MOST_DRAWN))[drawn:]
+    count = min(drawn + new.size, MOST_DRAWN)
+    cases = draw(draw_key(bytes(spot_check.seed), count), sorted(scored), eligible, count)[drawn:]
     _add_batch(actor, spot_check, cases)
     summary = f"Drew {counted(len(cases), 'case')} for a spot check of {new.metric_key} in {run}"
     record_activity(actor=actor, kind="spot_check.drawn", summary=summary, path=spot_check.get_absolute_url())

@@ -1,11 +1,16 @@
 """Decide and record a verdict."""
 
+from uuid import uuid4
+
 from django.db import transaction
+from msgspec.structs import replace
 
 from gates.models import Verdict
+from gates.rules.facts import Manifest
 from gates.rules.outcomes import Outcome, evidence_digest
 from gates.rules.verdicts import decide
 from gates.selectors.evidence import gather_evidence
+from gates.selectors.manifests import records_behind
 from gates.selectors.runs import run_and_baseline
 from organizations.actors import Actor
 from organizations.scopes import Scope
@@ -27,17 +32,21 @@ def record_verdict(*, actor: Actor, run_id: int, baseline_run_id: int | None = N
     run, baseline = run_and_baseline(actor.organization, run_id, baseline_run_id)
     lock_lifecycle(actor.organization, shared=True)
     evidence = gather_evidence(actor.organization, run, baseline)
-    decision = decide(evidence.facts, evidence.scores)
+    pins = records_behind(actor.organization, evidence.facts).pins()
+    manifest = Manifest(uuid4(), actor.user.email, pins)
+    facts = replace(evidence.facts, manifest=manifest)
+    decision = decide(facts, evidence.scores)
     verdict = Verdict.objects.create(
         **actor.stamp,
-        created_at=evidence.facts.decided_at,
+        id=manifest.verdict_id,
+        created_at=facts.decided_at,
         evaluation=run.evaluation,
         run=run,
         baseline_run=baseline,
         verdict=decision.verdict,
         metrics=decision.metrics,
-        facts=evidence.facts,
-        evidence_digest=evidence_digest(evidence.facts, decision),
+        facts=facts,
+        evidence_digest=evidence_digest(facts, decision),
         checks_seen=evidence.checks_seen,
     )
     summary = f"The verdict on {run} of {run.evaluation} is {decision.verdict}"

@@ -1,6 +1,6 @@
 """Register a judge."""
 
-from core.hashing import content_hash
+from judges.identity import config_hash
 from judges.inputs import NewJudgeConfig
 from judges.models import JudgeConfig
 from organizations.actors import Actor
@@ -9,14 +9,6 @@ from organizations.scopes import Scope
 
 def create_judge_config(*, actor: Actor, new: NewJudgeConfig) -> JudgeConfig:
     actor.require(Scope.EVAL_WRITE)
-    identity = {
-        "provider": new.provider,
-        "model": new.model,
-        "promptTemplate": new.prompt_template,
-        "settings": new.settings,
-        "scoreScale": new.score_scale,
-        "parser": new.parser,
-    }
     return JudgeConfig.objects.create(
         **actor.stamp,
         name=new.name,
@@ -26,5 +18,5 @@ def create_judge_config(*, actor: Actor, new: NewJudgeConfig) -> JudgeConfig:
         settings=new.settings,
         score_scale=new.score_scale,
         parser=new.parser,
-        config_hash=content_hash(identity),
+        config_hash=config_hash(new),
     )

@@ -467,6 +467,7 @@ class Migration(migrations.Migration):
                 ("result_count", models.PositiveIntegerField()),
                 ("failed_count", models.PositiveIntegerField()),
                 ("raw_mean", models.FloatField(null=True)),
+                ("content_hash", models.CharField(max_length=64)),
                 (
                     "binding",
                     models.ForeignKey(

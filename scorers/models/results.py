@@ -60,6 +60,7 @@ class Scoring(Evidence):
     result_count = models.PositiveIntegerField()
     failed_count = models.PositiveIntegerField()
     raw_mean = models.FloatField(null=True)
+    content_hash = models.CharField(max_length=64)
 
     class Meta:
         ordering = ["id"]

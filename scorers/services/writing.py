@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from calibration.stats.curves import normalize, to_human
 from calibration.stats.runs import summarize_run
 from calibration.stats.values import Floats, rounded
 from core.copying import copy_rows
 from organizations.actors import Actor
 from scorers.models import Result, Run, Scoring
+from scorers.rules.columns import content_hash_of, mapped_scores
 from scorers.rules.results import Scores
 from scorers.selectors.lineage import Resolution
 
@@ -36,8 +36,7 @@ def result_rows(scoring: Scoring, scores: Scores) -> Iterator[tuple[Any, ...]]:
         scores.keys,
         scores.statuses,
         _with_nulls(scores.raw),
-        _with_nulls(normalize(parameters, scores.raw)) if parameters else repeat(None),
-        _with_nulls(to_human(parameters.curve, scores.raw)) if parameters else repeat(None),
+        *map(_with_nulls, mapped_scores(parameters, scores.raw)),
     )
 
 
@@ -47,6 +46,7 @@ def _with_nulls(values: Floats) -> list[float | None]:
 
 def _scoring(actor: Actor, run: Run | None, resolution: Resolution, scores: Scores) -> Scoring:
     source, scored = resolution.source, scores.raw[~np.isnan(scores.raw)]
+    mapped = mapped_scores(resolution.mapping.fit.parameters if resolution.mapping else None, scores.raw)
     scoring = Scoring(
         **actor.stamp,
         run=run,
@@ -63,6 +63,7 @@ def _scoring(actor: Actor, run: Run | None, resolution: Resolution, scores: Scor
         result_count=len(scores.raw),
         failed_count=len(scores.raw) - len(scored),
         raw_mean=rounded(scored.mean()) if len(scored) else None,
+        content_hash=content_hash_of(scores, *mapped),
     )
     if mapping := resolution.mapping:
         scoring.mapping = mapping

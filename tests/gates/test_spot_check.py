@@ -23,7 +23,7 @@ def in_batch(spot_check, number):
 
 def test_every_case_is_as_likely_to_be_drawn_as_any_other():
     cases = [f"c{index}" for index in range(10)]
-    drawn = Counter(key for seed in range(2000) for key in draw(seed.to_bytes(4), cases, 3))
+    drawn = Counter(key for seed in range(2000) for key in draw(seed.to_bytes(4), cases, set(cases), 3))
     # 600 each, with a standard deviation of 20.5.
     assert all(520 < drawn[key] < 680 for key in cases)
 

@@ -1,0 +1,221 @@
+"""The records that a verdict pins.
+
+Each holds only what can never change, so it hashes alike for good: a status follows from reviews and retirements.
+Large contents are represented by their hashes. To add or remove a field here is to change the bundle's format.
+"""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from msgspec.structs import astuple
+
+from calibration.rules.comparability import Reason
+from calibration.stats.curves import Method
+from calibration.stats.drift import DriftReason, DriftStatus
+from calibration.stats.drift_metrics import DriftMetrics
+from calibration.stats.drift_thresholds import DriftThresholds
+from calibration.stats.response import Response
+from calibration.stats.runs import RunSummary
+from calibration.stats.statistics import Statistics
+from core.hashing import content_hash
+from core.structs import Value
+from gates.rules.facts import Limits, Pin, Units
+from gates.rules.release_gates import Explanation
+from judges.parsing import ParserSpec
+from readers.scales import Scale
+
+
+class Entry(Value, frozen=True):
+    id: UUID
+    # An email address.
+    created_by: str
+    created_at: datetime
+
+
+class NumberedEntry(Value, frozen=True):
+    id: int
+    created_by: str
+    created_at: datetime
+
+
+class EvaluationEntry(NumberedEntry, frozen=True):
+    organization_id: UUID
+    name: str
+
+
+class RunEntry(NumberedEntry, frozen=True):
+    evaluation_id: int
+    label: str
+    original_id: int | None
+
+
+class ScoringEntry(NumberedEntry, frozen=True):
+    """One metric of one run."""
+
+    run_id: int | None
+    key: str
+    judge_id: int
+    judge_hash: str
+    scorer_version_id: UUID | None
+    binding_id: UUID | None
+    mapping_id: UUID | None
+    mapping_hash: str | None
+    withheld: Reason | None
+    result_count: int
+    failed_count: int
+    summary: RunSummary | None
+    content_hash: str
+
+
+class JudgeEntry(NumberedEntry, frozen=True):
+    name: str
+    provider: str
+    model: str
+    prompt_template: str
+    settings: Any
+    score_scale: Scale
+    parser: ParserSpec
+    config_hash: str
+
+
+class AnchorVersionEntry(Entry, frozen=True):
+    anchor_set_id: UUID
+    name: str
+    version: int
+    parent_id: UUID | None
+    domain: str
+    rubric_version: str
+    score_scale_version: str
+    decision_boundary: float
+    anchor_count: int
+    content_hash: str
+
+
+class MappingEntry(Entry, frozen=True):
+    key: str
+    version: int
+    parent_id: UUID | None
+    anchor_version_id: UUID
+    judge_id: int
+    method: Method
+    algorithm_version: int
+    mapping_hash: str
+    observation_hash: str
+    served_models: list[str]
+    has_repeats: bool
+    statistics: Statistics
+    drift_thresholds: DriftThresholds
+    response: Response
+
+    def __str__(self) -> str:
+        return f"{self.key} v{self.version}"
+
+
+class ReviewEntry(Entry, frozen=True):
+    subject_id: UUID
+    decision: str
+    rationale: str
+    self_reviewed: bool
+
+
+class RetirementEntry(Entry, frozen=True):
+    mapping_id: UUID
+    rationale: str
+
+
+class DriftCheckEntry(Entry, frozen=True):
+    mapping_id: UUID
+    mapping_hash: str
+    sequence: int
+    status: DriftStatus
+    metrics: DriftMetrics
+    thresholds: DriftThresholds
+    reasons: tuple[DriftReason, ...]
+    observation_hash: str
+    served_models: list[str]
+
+
+class ResolutionEntry(Entry, frozen=True):
+    stable_check_id: UUID
+    mapping_hash: str
+    sequence: int
+    rationale: str
+
+
+class BindingEntry(Entry, frozen=True):
+    scorer_version_id: UUID
+    mapping_id: UUID | None
+    rationale: str
+    self_reviewed: bool
+
+
+class ThresholdEntry(Entry, frozen=True):
+    evaluation_id: int
+    metric_key: str
+    version: int
+    limits: Limits
+    units: Units | None
+
+
+class OverrideEntry(Entry, frozen=True):
+    run_id: int
+    baseline_run_id: int | None
+    decision: str
+    rationale: str
+    explanation: Explanation
+
+
+class LabelEntry(Value, frozen=True):
+    """With the text that its author was shown, if the run has any."""
+
+    batch: int
+    run_id: int
+    case_key: str
+    human_score: float
+    created_by: str
+    created_at: datetime
+    input: Any
+    output: str | None
+    expected_output: str | None
+
+
+class SpotCheckEntry(Entry, frozen=True):
+    """A spot check as far as it counted for the verdict: the batches that were finished then."""
+
+    run_id: int
+    baseline_run_id: int | None
+    metric_key: str
+    population: int
+    covers_run: bool
+    # Yields the cases of these batches, and nothing about those that a further batch would draw.
+    draw_key: str | None = None
+    labels: tuple[LabelEntry, ...] = ()
+
+
+class Records(Value, frozen=True):
+    evaluations: list[EvaluationEntry]
+    runs: list[RunEntry]
+    thresholds: list[ThresholdEntry]
+    threshold_reviews: list[ReviewEntry]
+    overrides: list[OverrideEntry]
+    judges: list[JudgeEntry]
+    anchor_versions: list[AnchorVersionEntry]
+    anchor_reviews: list[ReviewEntry]
+    mappings: list[MappingEntry]
+    mapping_reviews: list[ReviewEntry]
+    retirements: list[RetirementEntry]
+    drift_checks: list[DriftCheckEntry]
+    drift_resolutions: list[ResolutionEntry]
+    bindings: list[BindingEntry]
+    scorings: list[ScoringEntry]
+    spot_checks: list[SpotCheckEntry]
+
+    def by_kind(self) -> Iterator[tuple[str, list[Entry | NumberedEntry]]]:
+        return zip(self.__struct_encode_fields__, astuple(self), strict=True)
+
+    def pins(self) -> tuple[Pin, ...]:
+        return tuple(
+            Pin(kind, str(entry.id), content_hash(entry)) for kind, entries in self.by_kind() for entry in entries
+        )

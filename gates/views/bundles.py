@@ -1,0 +1,17 @@
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+
+from gates.api.bundles import export_verdict
+from organizations.actors import Actor
+from organizations.scopes import Scope
+from organizations.views.access import page
+
+
+@page(Scope.EVAL_READ)
+def verdict_export(request: HttpRequest, actor: Actor, verdict_id: UUID) -> HttpResponse:
+    return export_verdict.function(actor, verdict_id)
+
+
+urlpatterns = [path("calibration/verdicts/<uuid:verdict_id>/export", verdict_export, name="verdict-export")]

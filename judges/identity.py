@@ -1,0 +1,37 @@
+"""What makes two judges the same."""
+
+from typing import Any, Protocol
+
+from core.hashing import content_hash
+from judges.parsing import ParserSpec
+from readers.scales import Scale
+
+
+class Configuration(Protocol):
+    """As it is sent or as it is stored."""
+
+    @property
+    def provider(self) -> str | None: ...
+    @property
+    def model(self) -> str | None: ...
+    @property
+    def prompt_template(self) -> str: ...
+    @property
+    def settings(self) -> Any: ...
+    @property
+    def score_scale(self) -> Scale: ...
+    @property
+    def parser(self) -> ParserSpec: ...
+
+
+def config_hash(judge: Configuration) -> str:
+    return content_hash(
+        {
+            "provider": judge.provider or None,
+            "model": judge.model or None,
+            "promptTemplate": judge.prompt_template,
+            "settings": judge.settings,
+            "scoreScale": judge.score_scale,
+            "parser": judge.parser,
+        }
+    )
