@@ -14,7 +14,7 @@ from scorers.models import Run
 
 T = TypeVar("T")
 
-MOST_OFFERED = 100
+MOST_OFFERED = 40
 
 
 class InputForm(forms.Form):
@@ -23,13 +23,15 @@ class InputForm(forms.Form):
     def __init__(self, request: HttpRequest, **initial: Any) -> None:
         super().__init__(request.POST if request.method == "POST" else None, initial=initial | request.GET.dict())
 
-    def offer(self, name: str, rows: QuerySet[Any], label: Any = str, *, empty: str = "None") -> None:
+    def offer(
+        self, name: str, rows: QuerySet[Any], label: Any = str, *, empty: str = "None", most: int = MOST_OFFERED
+    ) -> None:
         """The newest rows, and the chosen one however old it is."""
         try:
             chosen = list(rows.filter(pk=self[name].value() or None))
         except (ValueError, ValidationError):
             chosen = []
-        offered = dict.fromkeys([*rows.order_by(*NEWEST_FIRST)[:MOST_OFFERED], *chosen])
+        offered = dict.fromkeys([*rows.order_by(*NEWEST_FIRST)[:most], *chosen])
         self.choose_from(name, [("", empty), *((row.pk, label(row)) for row in offered)])
 
     def choose_from(self, name: str, choices: Iterable[tuple[Any, str]]) -> None:

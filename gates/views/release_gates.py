@@ -32,14 +32,15 @@ from organizations.scopes import Scope
 from organizations.views.access import page, refusals_shown_on
 from scorers.selectors.runs import release_artifacts, runs
 
+MOST_MAPPINGS = 100
 GATES = Table(
     "Release gates",
     [
         Column("Subject", "subject", link=ReleaseGate.get_absolute_url),
+        Column("Evaluation", "run__evaluation", style="nowrap"),
         Column("Decision", "decision", html.badge),
         Column("Comparability", "comparability", html.badge, term="comparability"),
         Column("Why", "headline", style="prose"),
-        Column("By", "created_by__email"),
         Column("Decided", "created_at", sort="created_at"),
     ],
     search=["run__label", "artifact__name"],
@@ -63,7 +64,13 @@ class GateForm(InputForm):
         self.offer("releaseArtifactVersionId", release_artifacts(organization))
         versions = MappingVersion.objects.of(organization).only("key", "version", "status")
         for name in ("baselineMappingVersionId", "candidateMappingVersionId"):
-            self.offer(name, versions, lambda mapping: f"{mapping} ({mapping.status})", empty="From the run's results")
+            self.offer(
+                name,
+                versions,
+                lambda mapping: f"{mapping} ({mapping.status})",
+                empty="From the run's results",
+                most=MOST_MAPPINGS,
+            )
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data

@@ -159,8 +159,8 @@ def _in_words(limits: Limits) -> dict[str, str]:
         return otherwise if value is None else words.format(value)
 
     return {
-        "Largest regression": given(limits.max_regression, "{:g} human points", "No limit"),
-        "Minimum": given(limits.minimum, "{:g} human points", "No limit"),
+        "Largest regression, in human points": given(limits.max_regression, "{:g}", "No limit"),
+        "Minimum, in human points": given(limits.minimum, "{:g}", "No limit"),
         "Failed calls tolerated": given(100 * limits.max_failure_rate or None, "{:g}%", "None"),
         "Fewest cases": f"{limits.min_cases:,}",
         "Drift check": given(limits.max_check_age_hours, "Within {:g} hours", "Not required"),

@@ -4,17 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from django.utils.html import format_html
+
 from calibration.models import AnchorVersion, MappingVersion
 from calibration.rules.states import JudgeState
 from calibration.selectors.mappings import mappings
-from core.ui import charts
+from core.ui import charts, html
 from core.ui.charts import ChainLink
-from gates.models import ReleaseGate, Threshold, Verdict
+from gates.models import ReleaseGate, SpotCheck, Threshold, Verdict
 from gates.rules.facts import Limits, MetricFacts
 from gates.rules.movement import Movement
 from gates.rules.outcomes import MetricOutcome, Outcome, counted
 from gates.selectors.movement import movements
 from gates.selectors.release_gates import release_gates
+from gates.selectors.spot_checks import open_spot_checks
 from gates.selectors.thresholds import thresholds
 from gates.views.links import Action, address, check_now
 from organizations.actors import Actor
@@ -30,6 +33,8 @@ class Section:
     threshold: Threshold | None
     override: ReleaseGate | None
     movement: Movement | None
+    # As it is now: someone may have started one since the verdict.
+    open_spot_check: SpotCheck | None
 
     @property
     def intervals(self) -> list[str]:
@@ -74,8 +79,8 @@ class Section:
             yield Action("Open the mapping", address("mapping", regime.mapping_version_id))
         if facts.run and facts.run.judge_state in (JudgeState.UNCALIBRATED, JudgeState.CALIBRATING):
             yield Action("Calibrate the judge", address("judge", facts.run.judge_config_id))
-        if unfinished := next((check for check in facts.spot_checks if check.unlabelled), None):
-            yield Action("Finish the spot check", address("spot-check", unfinished.id))
+        if self.open_spot_check:
+            yield Action("Finish the spot check", self.open_spot_check.get_absolute_url())
         if self.metric.outcome == Outcome.FAIL and verdict.baseline_run_id:
             url = address("run-compare", verdict.run_id, baseline=verdict.baseline_run_id, metric=facts.key)
             yield Action("See the cases that moved", url)
@@ -92,7 +97,7 @@ class Section:
             yield Action("Evaluate the release gate", url)
         if "drift_check_overdue" in codes and self.check_now:
             yield self.check_now
-        if (size := self.metric.labels_needed) and "spot_check_unfinished" not in codes:
+        if (size := self.metric.labels_needed) and not self.open_spot_check:
             paired_with = baseline_id if self.metric.cases and self.metric.cases.paired else None
             url = address("spot-check-new", run_id, metricKey=self.facts.key, baselineRunId=paired_with, size=size)
             yield Action("Extend the spot check" if self.metric.basis == "spot_check" else "Start a spot check", url)
@@ -126,8 +131,8 @@ class Section:
                 title = f"{last.created_at:%Y-%m-%d %H:%M} UTC"
                 yield ChainLink("Latest drift check", title, url=address("drift-event", last.id), state=last.status)
             yield ChainLink("Judge", judge.name, judge.model, judge.get_absolute_url(), run.judge_state)
-            detail = f"{counted(anchors.anchor_count, 'anchor')}. {_approval(anchors)}"
-            yield ChainLink("Anchors", str(anchors), detail, anchors.get_absolute_url(), "approved")
+            kind = counted(anchors.anchor_count, "anchor")
+            yield ChainLink(kind, str(anchors), _approval(anchors), anchors.get_absolute_url(), "approved")
 
 
 def sections(actor: Actor, verdict: Verdict) -> list[Section]:
@@ -141,6 +146,9 @@ def sections(actor: Actor, verdict: Verdict) -> list[Section]:
     gated = thresholds(organization).in_bulk({metric.threshold_id for metric in verdict.metrics} - {None})
     overrides = release_gates(organization).in_bulk({facts.override_id for facts in all_facts} - {None})
     moved = movements(verdict)
+    drawn = open_spot_checks(organization).filter(run=verdict.run.imported_run_id)
+    baselines = (None, verdict.baseline_run.imported_run_id if verdict.baseline_run else None)
+    unfinished = {check.metric_key: check for check in drawn if check.baseline_run_id in baselines}
     found = [
         Section(
             actor=actor,
@@ -151,6 +159,7 @@ def sections(actor: Actor, verdict: Verdict) -> list[Section]:
             threshold=gated.get(metric.threshold_id),
             override=overrides.get(facts.override_id),
             movement=moved.get(metric.key),
+            open_spot_check=unfinished.get(metric.key),
         )
         for metric, facts, mapping_id in zip(verdict.metrics, all_facts, mapping_ids, strict=True)
     ]
@@ -159,5 +168,5 @@ def sections(actor: Actor, verdict: Verdict) -> list[Section]:
 
 def _approval(subject: Threshold | MappingVersion | AnchorVersion) -> str:
     review = subject.review
-    marks = f"{review.created_at:%Y-%m-%d}" + ", self-reviewed" * review.self_reviewed
-    return f"Approved by {review.created_by.email} ({marks})"
+    own = " (self-reviewed)" * review.self_reviewed
+    return format_html("Approved by {}{}, {}", review.created_by.email, own, html.when(review.created_at))

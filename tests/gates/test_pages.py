@@ -5,12 +5,14 @@ from html import unescape
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 from django.utils.html import strip_tags
 
 from gates.models import ReleaseGate, Threshold
 from tests.support import calibration
 from tests.support.gates import (
     BAD,
+    GOOD,
     OVERRIDE,
     approved_threshold,
     draw_spot_check,
@@ -159,6 +161,24 @@ def test_every_kind_of_blocked_verdict_offers_its_next_step(admin):
     ]
 
 
+def test_an_inconclusive_verdict_leads_to_a_spot_check_that_was_started_since(admin):
+    run = gated(admin, minimum=60, requireSpotCheck=True).run()
+    verdict = verdict_on(admin, run)
+    assert "Start a spot check" in read(admin, verdict["url"])
+    spot_check = draw_spot_check(admin, run)
+    [section] = admin.client.get(verdict["url"]).context["sections"]
+    assert section.actions == [("Finish the spot check", spot_check["url"])]
+
+
+def test_a_failure_and_a_drop_offer_to_call_a_judge_that_has_a_provider(admin):
+    mapping = calibration.approved_mapping(admin, judge=calibration.new_judge(admin, provider="local", model="small"))
+    evaluation = new_evaluation(admin)
+    approved_threshold(admin, evaluation, maxRegression=5)
+    baseline, run = (scored_run(admin, mapping, raw, evaluation=evaluation) for raw in (GOOD, BAD))
+    for record in (verdict_on(admin, run, baseline), evaluation):
+        assert reverse("drift-run", args=[mapping["id"]]) in admin.client.get(record["url"]).content.decode()
+
+
 def test_the_run_page_offers_the_last_release_that_passed_as_the_baseline(admin):
     gate = gated(admin, minimum=60)
     passed, failed = gate.run(), gate.run(BAD)
@@ -194,7 +214,7 @@ def test_a_wrong_id_in_a_forms_address_or_body_is_no_server_error(admin, value):
 def test_a_threshold_page_shows_each_state(admin, member):
     gate = gated(admin, minimum=60)
     proposal = propose_threshold(member, gate.evaluation, minimum=40)
-    assert "Minimum 60 human points 40 human points Changed" in read(member, proposal["url"])
+    assert "Minimum, in human points 60 40 Changed" in read(member, proposal["url"])
     assert member.client.post(f"{proposal['url']}/review", calibration.APPROVAL).status_code == 403
     assert member.client.post(f"{gate.threshold['url']}/withdraw", calibration.APPROVAL).status_code == 403
     calibration.approved_mapping(admin)

@@ -1,0 +1,30 @@
+from functools import partial
+
+import pytest
+
+from gates.inputs import NewSpotCheck, NewSpotCheckLabel, NewThreshold
+from gates.models import SpotCheck, SpotCheckItem, SpotCheckLabel, Threshold
+from gates.services.spot_checks import add_labels, draw_spot_check
+from gates.services.thresholds import propose_threshold
+from tests.organizations.steps import at_once
+from tests.support.gates import gated
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def test_people_who_act_at_once_get_one_sample_one_label_and_numbered_thresholds(admin):
+    gate, actor = gated(admin, minimum=60), admin.actor
+    run_id = gate.run()["id"]
+
+    at_once(*[partial(draw_spot_check, actor=actor, run_id=run_id, new=NewSpotCheck("quality", 5))] * 6)
+    spot_check = SpotCheck.objects.get()
+    assert spot_check.item_count == SpotCheckItem.objects.values("case_key").distinct().count() == 30
+
+    key = SpotCheckItem.objects.first().case_key
+    label = partial(add_labels, actor=actor, spot_check_id=spot_check.id)
+    at_once(*(partial(label, labels=[NewSpotCheckLabel(run_id, key, score)]) for score in range(6)))
+    assert SpotCheck.objects.get().label_count == SpotCheckLabel.objects.count() == 1
+
+    new = NewThreshold("quality", minimum=50)
+    at_once(*[partial(propose_threshold, actor=actor, evaluation_id=gate.evaluation["id"], new=new)] * 6)
+    assert sorted(Threshold.objects.values_list("version", flat=True)) == [1, 2, 3, 4, 5, 6, 7]
