@@ -52,6 +52,9 @@ def test_a_backup_moves_an_installation_to_an_outside_server(source, installatio
     url = installation.environment["DATABASE_URL"] = outside.new_database()
     installation.run("restore", source.backup)
     assert fingerprint(url) == source.fingerprint
+    audit = installation.run("manage", "verify_evidence").stdout
+    assert "verdict" in audit
+    assert audit.endswith("All evidence verifies.\n")
 
     with installation.serving() as server, server.client(source.key) as api:
         assert reread(Caller(api), source.mapping) == source.mapping
