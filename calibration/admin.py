@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from django.contrib import admin
-from django.db.models import Q, QuerySet
-from django.http import HttpRequest
+from django.db.models import Q
 
 from calibration import models
 from calibration.inputs import NewDriftResolution
@@ -21,7 +20,7 @@ from organizations.actors import Actor
 from organizations.admin.actions import action
 from organizations.admin.base import BulkAdmin, TenantAdmin
 from organizations.admin.reviews import ReviewAdmin, review_action
-from organizations.admin.site import actor_of, site
+from organizations.admin.site import site
 from organizations.reviews import RationaleInput
 
 
@@ -91,10 +90,8 @@ class MappingAdmin(TenantAdmin):
     undecided = Q(status=Status.DRAFT)
     record_actions = (review_action(review_mapping, "mapping_id", offered=_is_draft), retire)
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[models.MappingVersion]:
-        return mappings(actor_of(request).organization)
-
     def notes(self, record: models.MappingVersion) -> Iterator[tuple[str, str]]:
+        record = mappings(record.organization).find(record.id)
         if _is_draft(record):
             evidence = record.calibration_run.evidence
             yield from (("danger", obstacle) for obstacle in approval_obstacles(record))

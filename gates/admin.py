@@ -30,7 +30,7 @@ def _is_proposal(threshold: models.Threshold) -> bool:
     hint="Records a new decision beside this one. It covers comparability only, never a threshold's minimum.",
     form=RationaleForm,
     danger=True,
-    offered=lambda gate: gate.decision == GateDecision.BLOCK,
+    offered=lambda gate: gate.can_be_overridden,
 )
 def override(actor: Actor, gate: models.ReleaseGate, **values: str) -> models.ReleaseGate:
     return override_gate(actor=actor, gate_id=gate.id, rationale=convert(values, RationaleInput).rationale)

@@ -61,7 +61,8 @@ def _addresses(target: httpx.URL, allowed: Sequence[Network]) -> list[str]:
     addresses = [str(place[0]) for *_, place in found]
     if not all(may_reach(ip_address(address), allowed) for address in addresses):
         raise InvalidError(
-            f"{target.host} is not a public address. The operator can allow it in ANCHORGATE_WEBHOOK_ALLOWED_NETWORKS.",
+            f"The host {target.host} is not a public address. "
+            "The operator can allow it in ANCHORGATE_WEBHOOK_ALLOWED_NETWORKS.",
             field="url",
         )
     return addresses
