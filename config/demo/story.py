@@ -77,6 +77,7 @@ def _a_judge_gates_releases(team: Team) -> None:
         team.check(mapping, anchors, GENEROUS)
     ship("1.5", 75)
     ship("1.6-rc1", 61)
+    team.check(mapping, anchors, GENEROUS)
     close_call = team.run(evaluation, "1.6-rc2", judge, quality=71)
     _decide(team, close_call, runs[-2])
     draw_spot_check(actor=team.engineer, run_id=close_call.id, new=NewSpotCheck("helpfulness", 20, runs[-2].id))
