@@ -26,7 +26,10 @@ def export(
     """Write a verdict's evidence bundle, one JSON document, to standard output."""
     with output.progress("Exporting the evidence"):
         bundle = Api.from_environment().download(f"/api/verdicts/{verdict_id}/bundle")
-    typer.echo(bundle, nl=False)
+    try:
+        typer.echo(bundle, nl=False)
+    except OSError as error:
+        raise CommandError(f"Cannot write the whole bundle: {error.strerror}.") from error
 
 
 @command

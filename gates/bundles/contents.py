@@ -60,7 +60,7 @@ def fit_of(mapping: MappingEntry, parameters: Parameters) -> Fit:
 
 
 def check_judge(judge: JudgeEntry) -> None:
-    require_hash(judge.config_hash, config_hash(judge), f"records.judges[{judge.id}]")
+    require_hash(judge.config_hash, config_hash(judge), f"records.judges[id={judge.id}]")
 
 
 def check_anchors(version: AnchorVersionEntry, contents: Anchors) -> HumanScores:
@@ -78,7 +78,7 @@ def check_anchors(version: AnchorVersionEntry, contents: Anchors) -> HumanScores
 
 
 def check_mapping(mapping: MappingEntry, stored: Fit, outcomes: Outcomes, human: HumanScores, judge_hash: str) -> None:
-    where, version = f"records.mappings[{mapping.id}]", human.version
+    where, version = f"records.mappings[id={mapping.id}]", human.version
     require_known(f"{where}.algorithmVersion", mapping.algorithm_version, ALGORITHM_VERSION)
     human.check_observations(mapping, outcomes)
     with recomputing(where):
@@ -108,7 +108,7 @@ def _check_parameters(stored: Parameters, again: Parameters, where: str) -> None
 
 def check_drift_check(check: DriftCheckEntry, outcomes: Outcomes, human: HumanScores, seen: Sample, by: Fit) -> None:
     """`seen` is the sample that the mapping was fitted to."""
-    where = f"records.driftChecks[{check.id}]"
+    where = f"records.driftChecks[id={check.id}]"
     human.check_observations(check, outcomes)
     with recomputing(where):
         again = check_drift(seen, by, human.sample(outcomes))
@@ -137,7 +137,7 @@ def check_results(scoring: ScoringEntry, results: Sequence[StoredResult], by: Fi
             message = f"{name} is {recorded[row]}, but the rawScore {raw[row]} gives {recomputed[row]}."
             raise DifferenceError(f"{where}[{row}] (caseKey '{keys[row]}')", message.replace("nan", "null"))
     require_hash(scoring.content_hash, content_hash_of(Scores(keys, statuses, raw), *stored), where)
-    require_same(scoring.failed_count, int(np.isnan(raw).sum()), f"records.scorings[{scoring.id}].failedCount")
-    require_same(scoring.summary, summary, f"records.scorings[{scoring.id}].summary")
+    require_same(scoring.failed_count, int(np.isnan(raw).sum()), f"records.scorings[id={scoring.id}].failedCount")
+    require_same(scoring.summary, summary, f"records.scorings[id={scoring.id}].summary")
     order = sorted(range(len(keys)), key=keys.__getitem__)
     return RawScores([keys[row] for row in order], raw[order])

@@ -38,7 +38,7 @@ def check_pins(facts: VerdictFacts, records: Records) -> None:
     found = records.pins()
     present, pinned = ({(pin.kind, pin.id): pin.hash for pin in pins} for pins in (found, facts.manifest.pins))
     for kind, entry_id in pinned | present:
-        where = f"records.{kind}[{entry_id}]"
+        where = f"records.{kind}[id={entry_id}]"
         require((kind, entry_id) in present, where, "the verdict rests on this record, but it is missing.")
         require((kind, entry_id) in pinned, where, "this is not among the records that the verdict rests on.")
         require_hash(pinned[kind, entry_id], present[kind, entry_id], where)
@@ -165,7 +165,7 @@ class Replay:
 def check_draw(
     check: SpotCheckEntry, key: bytes, batches: Mapping[int, set[str]], scored: list[str], eligible: set[str]
 ) -> None:
-    where = f"records.spotChecks[{check.id}]"
+    where = f"records.spotChecks[id={check.id}]"
     require_same(check.population, len(eligible), f"{where}.population")
     require_same(check.covers_run, len(eligible) == len(scored), f"{where}.coversRun")
     drawn = iter(draw(key, scored, eligible, sum(map(len, batches.values()))))

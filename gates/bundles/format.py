@@ -19,7 +19,7 @@ from judges.scores import Status
 
 FORMAT = "anchorgate-evidence"
 FORMAT_VERSION = 1
-BEYOND_ASCII = re.compile(rb"[\x7f-\xff]+")
+BEYOND_ASCII = re.compile(rb"[\x80-\xff]+")
 
 
 class UnreadableError(Exception):

@@ -75,7 +75,7 @@ class States:
         return state_for_key(self.standing(newest) if newest else None, has_draft=has_draft)
 
     def _scored_under(self, scoring: ScoringEntry, mapping_id: UUID) -> MappingEntry:
-        mapping, where = self.mappings[mapping_id], f"records.scorings[{scoring.id}]"
+        mapping, where = self.mappings[mapping_id], f"records.scorings[id={scoring.id}]"
         require(mapping in self.ever_approved(scoring.key), where, f"no review approves {mapping} for this metric.")
         approved = {review.subject_id for review in self.records.anchor_reviews if review.decision == Status.APPROVED}
         require(mapping.anchor_version_id in approved, where, f"no review approves the anchors of {mapping}.")

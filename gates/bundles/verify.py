@@ -63,7 +63,7 @@ def _check_calibration(records: Records, contents: Contents) -> dict[UUID, Fit]:
 
 
 def _check_lineage(scoring: ScoringEntry, records: Records) -> None:
-    where = f"records.scorings[{scoring.id}]"
+    where = f"records.scorings[id={scoring.id}]"
     [judge] = [each for each in records.judges if each.id == scoring.judge_id]
     require_same(scoring.judge_hash, judge.config_hash, f"{where}.judgeHash")
     for mapping in records.mappings:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 from uuid import UUID
 
@@ -20,7 +20,7 @@ from gates.bundles import records
 from gates.bundles.contents import HumanScores, RawScores
 from gates.bundles.decisions import Replay, check_digest, check_draw, check_pins
 from gates.bundles.differences import DifferenceError, recomputing, require, require_same
-from gates.models import SpotCheck, SpotCheckItem, Verdict
+from gates.models import SpotCheck, SpotCheckItem, Threshold, Verdict
 from gates.rules.sampling import draw_key
 from gates.selectors.bundles import observations_of, parameters_of, pinned_records, stored_anchors, stored_results
 from gates.selectors.entries import entry
@@ -31,6 +31,11 @@ from scorers.selectors.results import raw_scores
 
 IDS_AT_ONCE = 2000
 REMEMBERED = 8
+STATUSES_AFTER = {
+    None: ("draft", "proposed", "withdrawn"),
+    "rejected": ("rejected",),
+    "approved": ("approved", "superseded", "retired", "withdrawn"),
+}
 
 
 @dataclass(frozen=True)
@@ -56,13 +61,14 @@ class Audit:
             ("drift check", DriftEvent, "mapping_id", self._check_drift_check),
             ("run", Run, "id", _check_run),
             ("scoring", Scoring, "mapping_id", self._check_scoring),
+            ("threshold", Threshold, "id", partial(_check_status, Threshold)),
             ("spot check", SpotCheck, "id", _check_spot_check),
             ("verdict", Verdict, "run_id", self._check_verdict),
         ]
         for kind, model, sharing, examine in steps:
             # Records that share their inputs come together, so that few of those need remembering.
-            ids = model.objects.of(self.organization).order_by(sharing, "id")
-            for record_id in ids.values_list("id", flat=True).iterator(IDS_AT_ONCE):
+            ids = model.objects.of(self.organization).order_by(sharing, "pk")
+            for record_id in ids.values_list("pk", flat=True).iterator(IDS_AT_ONCE):
                 try:
                     with recomputing("the record"):
                         examine(record_id)
@@ -82,6 +88,7 @@ class Audit:
         mapping = entry(records.MappingEntry, MappingVersion, mapping_id)
         human, judge = self.human(mapping.anchor_version_id), entry(records.JudgeEntry, JudgeConfig, mapping.judge_id)
         check.check_mapping(mapping, self.fit(mapping_id), observations_of(mapping), human, judge.config_hash)
+        _check_status(MappingVersion, mapping_id)
 
     def _check_drift_check(self, check_id: UUID) -> None:
         event = entry(records.DriftCheckEntry, DriftEvent, check_id)
@@ -93,7 +100,8 @@ class Audit:
 
     def _check_scoring(self, scoring_id: int) -> None:
         scoring = entry(records.ScoringEntry, Scoring, scoring_id)
-        check.check_results(scoring, stored_results(scoring), scoring.mapping_id and self.fit(scoring.mapping_id))
+        fitted = self.fit(scoring.mapping_id) if scoring.mapping_id else None
+        check.check_results(scoring, stored_results(scoring), fitted)
 
     def _check_verdict(self, verdict_id: UUID) -> None:
         verdict = Verdict.objects.select_related("organization", "created_by").get(id=verdict_id)
@@ -105,6 +113,7 @@ class Audit:
         check_digest(facts, verdict.decision, verdict.evidence_digest)
         columns = (verdict.id, verdict.created_by.email, verdict.created_at, verdict.run_id, verdict.baseline_run_id)
         manifest = facts.manifest
+        assert manifest
         stated = (manifest.verdict_id, manifest.requested_by, facts.decided_at, facts.run_id, facts.baseline_run_id)
         require(columns == stated, "facts", "the verdict's id, author, time or runs are not those of its facts.")
 
@@ -134,6 +143,14 @@ def _check_anchor_version(version_id: UUID) -> None:
     for anchor, recorded in zip(stored.anchors, hashes.values_list("input_hash", "expected_output_hash"), strict=True):
         where = f"anchorKey '{anchor.anchor_key}'"
         require(recorded == provenance_hashes(anchor), where, "its provenance has other hashes than its content.")
+    _check_status(AnchorVersion, version_id)
+
+
+def _check_status(model: type[AnchorVersion | MappingVersion | Threshold], record_id: UUID) -> None:
+    status, decision = model.objects.values_list("status", "review__decision").get(id=record_id)
+    require(
+        status in STATUSES_AFTER[decision], "status", f"it is {status}, but its review says {decision or 'nothing'}."
+    )
 
 
 def _check_run(run_id: int) -> None:
@@ -151,5 +168,5 @@ def _check_spot_check(spot_check_id: UUID) -> None:
         _scores(Scoring.objects.get(run=run_id, key=spot_check.metric_key)).scored_keys
         for run_id in filter(None, (spot_check.run_id, spot_check.baseline_run_id))
     )
-    key = draw_key(bytes(SpotCheck.objects.get(id=spot_check_id).seed), sum(map(len, batches.values())))
-    check_draw(spot_check, key, batches, scored, set(scored).intersection(*others))
+    last_key = draw_key(bytes(SpotCheck.objects.get(id=spot_check_id).seed), sum(map(len, batches.values())))
+    check_draw(spot_check, last_key, batches, scored, set(scored).intersection(*others))

@@ -1,6 +1,5 @@
 """Rows as the records of a bundle."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, TypeVar, get_args
 from uuid import UUID
@@ -71,7 +70,7 @@ def read_records(organization: Organization, ids: Ids, facts: VerdictFacts) -> R
     found: dict[str, Any] = {kind: [] for kind in MODELS}
     for kind, model in MODELS.items():
         if ids.get(kind):
-            rows = model.objects.of(organization).filter(id__in=ids[kind]).order_by("created_at", "id")
+            rows = model.objects.of(organization).filter(pk__in=ids[kind]).order_by("created_at", "pk")
             found[kind] = list(entries(SHAPES[kind], rows))
     counted = {check.id: check.batches for metric in facts.metrics for check in metric.spot_checks if check.batches}
     if counted:
@@ -82,9 +81,9 @@ def read_records(organization: Organization, ids: Ids, facts: VerdictFacts) -> R
 def _with_labels(checks: list[SpotCheckEntry], counted: dict[UUID, tuple[int, ...]]) -> list[SpotCheckEntry]:
     """`counted` holds the sizes of the batches that the verdict counted."""
     seeds = dict(gates.SpotCheck.objects.filter(id__in=counted).values_list("id", "seed"))
-    labels: dict[UUID, tuple[LabelEntry, ...]] = defaultdict(tuple)
+    labels: dict[UUID, tuple[LabelEntry, ...]] = {}
     for check_id, batches in counted.items():
         rows = gates.SpotCheckLabel.objects.filter(item__spot_check=check_id, item__batch__number__lte=len(batches))
         labels[check_id] = tuple(entries(LabelEntry, rows.annotate(**TEXT).order_by("item__position")))
     keys = {check_id: draw_key(bytes(seed), sum(counted[check_id])).hex() for check_id, seed in seeds.items()}
-    return [replace(check, draw_key=keys.get(check.id), labels=labels[check.id]) for check in checks]
+    return [replace(check, draw_key=keys.get(check.id), labels=labels.get(check.id, ())) for check in checks]
