@@ -219,5 +219,4 @@ def test_the_invariants_hold_over_random_lifecycles(admin):
 
     run_state_machine_as_test(seed(1)(lambda: Lifecycle(admin, seen)), settings=options)
 
-    print(seen)
     assert seen.keys() >= {"pass", "blocked"}
