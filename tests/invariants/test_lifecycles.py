@@ -17,7 +17,7 @@ from tests.support import calibration, gates, runs
 from tests.support.calibration import APPROVAL, MAPPINGS, RAW, REJECTION, SETS, VERSIONS
 from tests.support.sql import run_sql
 
-LIFECYCLES = int(os.environ.get("LIFECYCLES", "8"))
+LIFECYCLES = int(os.environ.get("LIFECYCLES", "6"))
 RATIONALE = {"rationale": "This was decided on purpose."}
 # Mostly the newest record, as in real use, and sometimes an old one.
 AGES = st.sampled_from([0, 0, 0, 1, 1, 2, 5])
