@@ -21,6 +21,11 @@ def read_body(request: HttpRequest) -> bytes:
     return body
 
 
+def ensure_declared_size(request: HttpRequest) -> None:
+    if (declared := request.META.get("CONTENT_LENGTH", "")).isdecimal():
+        _ensure_within_limit(int(declared))
+
+
 def _ensure_within_limit(size: int) -> None:
     if size > MAX_BODY_BYTES:
         raise TooLargeError(f"A request may hold at most {MAX_BODY_BYTES // 2**20} MB.", limit=MAX_BODY_BYTES)

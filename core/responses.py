@@ -11,6 +11,7 @@ from django.template import loader
 from django.utils.deprecation import MiddlewareMixin
 
 from core import request_id
+from core.bodies import ensure_declared_size
 from core.errors import AnchorgateError, ForbiddenError, InvalidError, NotFoundError, UnavailableError
 from core.structs import Record
 
@@ -61,6 +62,15 @@ def _error_page(request: HttpRequest, error: AnchorgateError) -> HttpResponse:
 
 
 class RefusalMiddleware(MiddlewareMixin):
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        """Before the CSRF check, which would write a form's files to disk whatever their size."""
+        try:
+            if not request.path.startswith("/api/"):
+                ensure_declared_size(request)
+        except AnchorgateError as error:
+            return error_response(request, error)
+        return None
+
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if isinstance(exception, OperationalError | InterfaceError):
             logger.error("The database did not answer: %s", exception)

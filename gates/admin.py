@@ -117,4 +117,36 @@ class SpotCheckLabelAdmin(TenantAdmin):
     list_display = ("item", "human_score", "created_by", "created_at")
 
 
+@admin.register(models.SpotCheckGuide, site=site)
+class SpotCheckGuideAdmin(TenantAdmin):
+    list_display = ("spot_check", "created_by", "created_at")
+    list_select_related = ("spot_check__run",)
+    parents = ("spot_check",)
+
+
+@admin.register(models.LabellingJob, site=site)
+class LabellingJobAdmin(TenantAdmin):
+    list_display = ("status", "case_count", "raters_per_case", "labels_wanted", "created_by", "created_at")
+    search_fields = ("name",)
+
+
+@admin.register(models.LabellingCase, site=site)
+class LabellingCaseAdmin(BulkAdmin):
+    list_display = ("output", "labels_wanted")
+    ordering = ("position",)
+    parents = ("job",)
+
+
+@admin.register(models.CaseLabel, site=site)
+class CaseLabelAdmin(TenantAdmin):
+    list_display = ("case", "human_score", "created_by", "created_at")
+
+
+@admin.register(models.Claim, site=site)
+class ClaimAdmin(TenantAdmin):
+    about = "Who is labelling which case now. A claim ends by itself, and its score then becomes a label."
+    list_display = ("job", "position", "created_by", "until")
+    exclude = ("human_score",)
+
+
 site.register(models.ThresholdReview, ReviewAdmin)

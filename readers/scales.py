@@ -75,3 +75,14 @@ def parse_scale(text: str) -> Scale:
     raise ValueError(
         f"'{text[:40]}' is not a scale: write 1-5, 0-100, 5-1 (lower is better), pass-fail or bad=0,fair=1,good=2"
     )
+
+
+def write_scale(scale: Scale) -> str:
+    """The scale as `parse_scale` takes it. Words are written with higher as better, since it knows no other way."""
+    if scale == PASS_FAIL:
+        return "pass-fail"
+    if scale.labels:
+        sign = 1 if scale.higher_is_better else -1
+        return ",".join(f"{word}={sign * value:zg}" for word, value in scale.labels.items())
+    worst, best = (scale.min, scale.max) if scale.higher_is_better else (scale.max, scale.min)
+    return f"{worst:g}-{best:g}"

@@ -928,6 +928,47 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.PROTECT, related_name="+", to="calibration.scoremapping"
             ),
         ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ("page", models.TextField()),
+                ("files", models.BinaryField()),
+                ("outcome", models.TextField(blank=True)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="organizations.organization",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "pending upload",
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_upload")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("organization", "id"), name="calibration_upload_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="calibration_upload_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                ],
+            },
+        ),
         migrations.AddIndex(
             model_name="driftevent",
             index=models.Index(fields=["mapping", "-sequence"], name="checks_of_a_mapping"),

@@ -21,6 +21,323 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="LabellingJob",
+            fields=[
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ("score_scale", core.fields.StructField()),
+                ("instructions", models.TextField(blank=True)),
+                ("name", models.CharField(max_length=200)),
+                ("raters_per_case", models.PositiveIntegerField()),
+                ("case_count", models.PositiveIntegerField()),
+                ("labels_wanted", models.PositiveIntegerField()),
+                ("closed_at", models.DateTimeField(null=True)),
+                (
+                    "anchor_set",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="calibration.anchorset",
+                    ),
+                ),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="organizations.organization",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="scorers.run",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("labels_wanted__gt", 0), ("closed_at", None)),
+                        fields=["organization", "-created_at"],
+                        name="open_labelling",
+                    ),
+                    models.Index(fields=["organization", "-created_at", "-id"], name="newest_labellingjob"),
+                ],
+                "constraints": [
+                    core.guards.Refuses(name="gates_labellingjob_kept", statements="DELETE OR TRUNCATE"),
+                    core.guards.OnlyChanges(columns=["labels_wanted", "closed_at"], name="gates_labellingjob_frozen"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="gates_labellingjob_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="gates_labellingjob_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="run_id", name="gates_labellingjob_run_tenant", target="scorers_run", target_column="id"
+                    ),
+                    core.guards.SameOrganization(
+                        column="anchor_set_id",
+                        name="gates_labellingjob_anchor_set_tenant",
+                        target="calibration_anchorset",
+                        target_column="id",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="LabellingCase",
+            fields=[
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ("position", models.PositiveIntegerField()),
+                ("case_key", models.CharField(max_length=500)),
+                ("input", core.fields.StructField(null=True)),
+                ("output", models.TextField(null=True)),
+                ("expected_output", models.TextField(null=True)),
+                ("labels_wanted", models.PositiveIntegerField()),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="organizations.organization",
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="cases",
+                        to="gates.labellingjob",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("labels_wanted__gt", 0)), fields=["job", "position"], name="cases_to_label"
+                    ),
+                    models.Index(fields=["organization", "-created_at", "-id"], name="newest_labellingcase"),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("job", "case_key"), name="a_case_is_in_a_job_once"),
+                    core.guards.PartOf(
+                        column="job_id",
+                        count_column="case_count",
+                        name="case_is_part_of_job",
+                        parent="gates_labellingjob",
+                    ),
+                    core.guards.Refuses(name="gates_labellingcase_kept", statements="DELETE OR TRUNCATE"),
+                    core.guards.OnlyChanges(columns=["labels_wanted"], name="gates_labellingcase_frozen"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="gates_labellingcase_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="gates_labellingcase_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="job_id",
+                        name="gates_labellingcase_job_tenant",
+                        target="gates_labellingjob",
+                        target_column="id",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="ReleaseGate",
+            fields=[
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                (
+                    "decision",
+                    models.CharField(
+                        choices=[("pass", "Pass"), ("block", "Block"), ("override", "Override")], max_length=10
+                    ),
+                ),
+                ("comparability", models.CharField(max_length=20)),
+                ("explanation", core.fields.StructField()),
+                ("rationale", models.TextField(blank=True)),
+                (
+                    "artifact",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="scorers.releaseartifact",
+                    ),
+                ),
+                (
+                    "baseline_mapping",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="calibration.mappingversion",
+                    ),
+                ),
+                (
+                    "baseline_run",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="scorers.run",
+                    ),
+                ),
+                (
+                    "candidate_mapping",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="calibration.mappingversion",
+                    ),
+                ),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="organizations.organization",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="scorers.run",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["run", "-created_at", "-id"], name="gates_of_a_run"),
+                    models.Index(fields=["artifact", "-created_at", "-id"], name="gates_of_an_artifact"),
+                    models.Index(fields=["organization", "decision", "-created_at", "-id"], name="gates_by_decision"),
+                    models.Index(fields=["organization", "-created_at", "-id"], name="newest_releasegate"),
+                ],
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("comparability__in", ["exact", "calibrated"]), ("decision", "pass")),
+                            models.Q(("comparability", "not_comparable"), ("decision__in", ["block", "override"])),
+                            _connector="OR",
+                        ),
+                        name="gate_follows_comparability",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("decision", "override"), _negated=True),
+                            models.Q(("rationale__regex", "\\S.{18,}\\S")),
+                            _connector="OR",
+                        ),
+                        name="override_has_rationale",
+                    ),
+                    core.guards.Requires(
+                        condition="CASE WHEN NEW.artifact_id IS NULL THEN NEW.run_id IS NOT NULL ELSE EXISTS (\n                    SELECT FROM scorers_releaseartifact\n                    WHERE id = NEW.artifact_id AND run_id IS NOT DISTINCT FROM NEW.run_id\n                ) END",
+                        message="a release gate is about one run or one release artifact version",
+                        name="gate_has_one_subject",
+                        on="INSERT",
+                    ),
+                    core.guards.Requires(
+                        condition="NEW.decision <> 'override' OR EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
+                        message="only an admin of the organization can override a release gate",
+                        name="override_by_admin",
+                        on="INSERT",
+                    ),
+                    core.guards.Requires(
+                        condition="NEW.decision <> 'pass' OR EXISTS (\n                    SELECT FROM calibration_mappingversion baseline\n                    JOIN calibration_mappingversion candidate USING (anchor_set_id, score_scale_version)\n                    WHERE baseline.id = (NEW.explanation ->> 'baselineMappingVersionId')::uuid\n                      AND candidate.id = (NEW.explanation ->> 'candidateMappingVersionId')::uuid\n                      AND candidate.organization_id = NEW.organization_id\n                      AND baseline.status IN ('approved', 'superseded') AND NOT EXISTS (\n    SELECT FROM calibration_driftevent event\n    WHERE event.mapping_hash = baseline.mapping_hash AND event.status = 'block' AND event.sequence > (\n        SELECT coalesce(max(sequence), 0) FROM calibration_driftresolution resolved WHERE resolved.mapping_hash = baseline.mapping_hash\n    )\n) AND candidate.status IN ('approved', 'superseded') AND NOT EXISTS (\n    SELECT FROM calibration_driftevent event\n    WHERE event.mapping_hash = candidate.mapping_hash AND event.status = 'block' AND event.sequence > (\n        SELECT coalesce(max(sequence), 0) FROM calibration_driftresolution resolved WHERE resolved.mapping_hash = candidate.mapping_hash\n    )\n)\n                )",
+                        message="a release gate passes only approved mappings on one anchor set and scale, without drift",
+                        name="gate_passes_only_comparable_mappings",
+                        on="INSERT",
+                    ),
+                    core.guards.Refuses(name="gates_releasegate_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="gates_releasegate_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="gates_releasegate_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="run_id", name="gates_releasegate_run_tenant", target="scorers_run", target_column="id"
+                    ),
+                    core.guards.SameOrganization(
+                        column="artifact_id",
+                        name="gates_releasegate_artifact_tenant",
+                        target="scorers_releaseartifact",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="baseline_run_id",
+                        name="gates_releasegate_baseline_run_tenant",
+                        target="scorers_run",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="baseline_mapping_id",
+                        name="gates_releasegate_baseline_mapping_tenant",
+                        target="calibration_mappingversion",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="candidate_mapping_id",
+                        name="gates_releasegate_candidate_mapping_tenant",
+                        target="calibration_mappingversion",
+                        target_column="id",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="SpotCheck",
             fields=[
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
@@ -109,6 +426,84 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Claim",
+            fields=[
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ("item_id", models.UUIDField()),
+                ("position", models.PositiveIntegerField()),
+                ("human_score", models.FloatField(null=True)),
+                ("is_skipped", models.BooleanField(default=False)),
+                ("until", models.DateTimeField(db_index=True)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="organizations.organization",
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="claims",
+                        to="gates.labellingjob",
+                    ),
+                ),
+                (
+                    "spot_check",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="claims",
+                        to="gates.spotcheck",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "labelling claim",
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_claim")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("item_id", "created_by"), name="one_claim_a_rater"),
+                    models.CheckConstraint(
+                        condition=models.Q(("spot_check", None), ("job", None), _connector="XOR"),
+                        name="claim_is_on_one_work",
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("human_score__range", (0, 100))), name="claimed_score_on_scale"
+                    ),
+                    models.UniqueConstraint(fields=("organization", "id"), name="gates_claim_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="gates_claim_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="spot_check_id",
+                        name="gates_claim_spot_check_tenant",
+                        target="gates_spotcheck",
+                        target_column="id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="job_id", name="gates_claim_job_tenant", target="gates_labellingjob", target_column="id"
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="SpotCheckBatch",
             fields=[
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
@@ -159,6 +554,59 @@ class Migration(migrations.Migration):
                     core.guards.SameOrganization(
                         column="spot_check_id",
                         name="gates_spotcheckbatch_spot_check_tenant",
+                        target="gates_spotcheck",
+                        target_column="id",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="SpotCheckGuide",
+            fields=[
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ("score_scale", core.fields.StructField()),
+                ("instructions", models.TextField(blank=True)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="organizations.organization",
+                    ),
+                ),
+                (
+                    "spot_check",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="guides", to="gates.spotcheck"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_spotcheckguide")],
+                "constraints": [
+                    core.guards.Refuses(name="gates_spotcheckguide_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="gates_spotcheckguide_tenant_key"),
+                    core.guards.SameOrganization(
+                        column="created_by_id",
+                        name="gates_spotcheckguide_created_by_tenant",
+                        target="organizations_membership",
+                        target_column="user_id",
+                    ),
+                    core.guards.SameOrganization(
+                        column="spot_check_id",
+                        name="gates_spotcheckguide_spot_check_tenant",
                         target="gates_spotcheck",
                         target_column="id",
                     ),
@@ -651,59 +1099,11 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="ReleaseGate",
+            name="CaseLabel",
             fields=[
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
                 ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
-                (
-                    "decision",
-                    models.CharField(
-                        choices=[("pass", "Pass"), ("block", "Block"), ("override", "Override")], max_length=10
-                    ),
-                ),
-                ("comparability", models.CharField(max_length=20)),
-                ("explanation", core.fields.StructField()),
-                ("rationale", models.TextField(blank=True)),
-                (
-                    "artifact",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="scorers.releaseartifact",
-                    ),
-                ),
-                (
-                    "baseline_mapping",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="calibration.mappingversion",
-                    ),
-                ),
-                (
-                    "baseline_run",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="scorers.run",
-                    ),
-                ),
-                (
-                    "candidate_mapping",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="calibration.mappingversion",
-                    ),
-                ),
+                ("human_score", models.FloatField()),
                 (
                     "created_by",
                     models.ForeignKey(
@@ -723,91 +1123,40 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "run",
+                    "case",
                     models.ForeignKey(
                         db_index=False,
-                        null=True,
                         on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="scorers.run",
+                        related_name="labels",
+                        to="gates.labellingcase",
                     ),
                 ),
             ],
             options={
-                "indexes": [
-                    models.Index(fields=["run", "-created_at", "-id"], name="gates_of_a_run"),
-                    models.Index(fields=["artifact", "-created_at", "-id"], name="gates_of_an_artifact"),
-                    models.Index(fields=["organization", "decision", "-created_at", "-id"], name="gates_by_decision"),
-                    models.Index(fields=["organization", "-created_at", "-id"], name="newest_releasegate"),
-                ],
+                "indexes": [models.Index(fields=["organization", "-created_at", "-id"], name="newest_caselabel")],
                 "constraints": [
+                    models.UniqueConstraint(fields=("case", "created_by"), name="one_label_a_rater"),
                     models.CheckConstraint(
-                        condition=models.Q(
-                            models.Q(("comparability__in", ["exact", "calibrated"]), ("decision", "pass")),
-                            models.Q(("comparability", "not_comparable"), ("decision__in", ["block", "override"])),
-                            _connector="OR",
-                        ),
-                        name="gate_follows_comparability",
-                    ),
-                    models.CheckConstraint(
-                        condition=models.Q(
-                            models.Q(("decision", "override"), _negated=True),
-                            models.Q(("rationale__regex", "\\S.{18,}\\S")),
-                            _connector="OR",
-                        ),
-                        name="override_has_rationale",
+                        condition=models.Q(("human_score__range", (0, 100))), name="case_label_on_scale"
                     ),
                     core.guards.Requires(
-                        condition="CASE WHEN NEW.artifact_id IS NULL THEN NEW.run_id IS NOT NULL ELSE EXISTS (\n                    SELECT FROM scorers_releaseartifact\n                    WHERE id = NEW.artifact_id AND run_id IS NOT DISTINCT FROM NEW.run_id\n                ) END",
-                        message="a release gate is about one run or one release artifact version",
-                        name="gate_has_one_subject",
+                        condition="EXISTS (\n                    SELECT FROM gates_labellingcase item JOIN gates_labellingjob job ON job.id = item.job_id\n                    WHERE item.id = NEW.case_id AND job.closed_at IS NULL\n                )",
+                        message="a closed labelling job takes no labels",
+                        name="label_is_for_a_job_not_closed",
                         on="INSERT",
                     ),
-                    core.guards.Requires(
-                        condition="NEW.decision <> 'override' OR EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
-                        message="only an admin of the organization can override a release gate",
-                        name="override_by_admin",
-                        on="INSERT",
-                    ),
-                    core.guards.Requires(
-                        condition="NEW.decision <> 'pass' OR EXISTS (\n                    SELECT FROM calibration_mappingversion baseline\n                    JOIN calibration_mappingversion candidate USING (anchor_set_id, score_scale_version)\n                    WHERE baseline.id = (NEW.explanation ->> 'baselineMappingVersionId')::uuid\n                      AND candidate.id = (NEW.explanation ->> 'candidateMappingVersionId')::uuid\n                      AND candidate.organization_id = NEW.organization_id\n                      AND baseline.status IN ('approved', 'superseded') AND NOT EXISTS (\n    SELECT FROM calibration_driftevent event\n    WHERE event.mapping_hash = baseline.mapping_hash AND event.status = 'block' AND event.sequence > (\n        SELECT coalesce(max(sequence), 0) FROM calibration_driftresolution resolved WHERE resolved.mapping_hash = baseline.mapping_hash\n    )\n) AND candidate.status IN ('approved', 'superseded') AND NOT EXISTS (\n    SELECT FROM calibration_driftevent event\n    WHERE event.mapping_hash = candidate.mapping_hash AND event.status = 'block' AND event.sequence > (\n        SELECT coalesce(max(sequence), 0) FROM calibration_driftresolution resolved WHERE resolved.mapping_hash = candidate.mapping_hash\n    )\n)\n                )",
-                        message="a release gate passes only approved mappings on one anchor set and scale, without drift",
-                        name="gate_passes_only_comparable_mappings",
-                        on="INSERT",
-                    ),
-                    core.guards.Refuses(name="gates_releasegate_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
-                    models.UniqueConstraint(fields=("organization", "id"), name="gates_releasegate_tenant_key"),
+                    core.guards.Refuses(name="gates_caselabel_kept", statements="UPDATE OR DELETE OR TRUNCATE"),
+                    models.UniqueConstraint(fields=("organization", "id"), name="gates_caselabel_tenant_key"),
                     core.guards.SameOrganization(
                         column="created_by_id",
-                        name="gates_releasegate_created_by_tenant",
+                        name="gates_caselabel_created_by_tenant",
                         target="organizations_membership",
                         target_column="user_id",
                     ),
                     core.guards.SameOrganization(
-                        column="run_id", name="gates_releasegate_run_tenant", target="scorers_run", target_column="id"
-                    ),
-                    core.guards.SameOrganization(
-                        column="artifact_id",
-                        name="gates_releasegate_artifact_tenant",
-                        target="scorers_releaseartifact",
-                        target_column="id",
-                    ),
-                    core.guards.SameOrganization(
-                        column="baseline_run_id",
-                        name="gates_releasegate_baseline_run_tenant",
-                        target="scorers_run",
-                        target_column="id",
-                    ),
-                    core.guards.SameOrganization(
-                        column="baseline_mapping_id",
-                        name="gates_releasegate_baseline_mapping_tenant",
-                        target="calibration_mappingversion",
-                        target_column="id",
-                    ),
-                    core.guards.SameOrganization(
-                        column="candidate_mapping_id",
-                        name="gates_releasegate_candidate_mapping_tenant",
-                        target="calibration_mappingversion",
+                        column="case_id",
+                        name="gates_caselabel_case_tenant",
+                        target="gates_labellingcase",
                         target_column="id",
                     ),
                 ],

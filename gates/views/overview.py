@@ -14,6 +14,7 @@ from core.ui.pages import render_page
 from gates.models import Threshold, ThresholdStatus
 from gates.rules.outcomes import counted
 from gates.selectors import overview as selectors
+from gates.selectors.labelling import open_jobs
 from gates.selectors.spot_checks import open_spot_checks
 from gates.selectors.verdicts import verdicts
 from gates.views.first_steps import first_steps
@@ -56,7 +57,9 @@ def overview(request: HttpRequest, actor: Actor) -> HttpResponse:
     anchors = AnchorVersion.objects.of(organization).filter(status=Status.APPROVED).defer("evidence")
     context = {
         "steps": first_steps(actor, selectors.progress(organization)),
-        "queues": [queue for queue in (drift, *releases, *reviews, _labels(actor)) if queue.total],
+        "queues": [
+            queue for queue in (drift, *releases, *reviews, _labels(actor), _labelling_jobs(actor)) if queue.total
+        ],
         "drift_count": len(drifted),
         "release_count": sum(queue.total for queue in releases),
         "review_count": sum(queue.total for queue in reviews),
@@ -145,6 +148,16 @@ def _labels(actor: Actor) -> Queue:
         address("spot-checks", status="open"),
         "Label" if actor.can_write else "Open",
         lambda check: ("open", str(check), f"{counted(check.labels_wanted, 'label')} wanted"),
+    )
+
+
+def _labelling_jobs(actor: Actor) -> Queue:
+    return _queue(
+        open_jobs(actor.organization),
+        "labelling job",
+        address("labelling"),
+        "Label" if actor.can_write else "Open",
+        lambda job: ("open", f"New anchors: {job}", f"{counted(job.labels_wanted, 'label')} wanted"),
     )
 
 

@@ -6,7 +6,7 @@ from calibration.models import DriftSchedule
 from judges.models import Job, JudgeCall, Provider
 from organizations.scopes import Role
 from organizations.services.invitations import invite
-from tests.support import calibration, gates, runs
+from tests.support import calibration, gates, labelling, runs, uploads
 
 
 def fill(admin, receiver, word):
@@ -53,3 +53,6 @@ def fill(admin, receiver, word):
     gates.verdict_on(admin, run, baseline)
     gates.release_gate(admin, run)
     gates.label_items(admin, gates.draw_spot_check(admin, run, baseline, metricKey=word, size=2), 50)
+    labelling.Desk.of_spot_check(admin, gates.draw_spot_check(admin, run, metricKey=word, size=2))
+    labelling.label_cases(admin, labelling.new_job(admin, name=f"Job {word}"), {"k0": 3})
+    uploads.drop(admin, "/calibration/sets/upload", f"id,input,score\n{word},{word},1")

@@ -1,0 +1,11 @@
+from django.utils import timezone
+
+from calibration.models.uploads import KEPT_FOR, Upload
+from organizations.actors import Actor
+from organizations.models import TenantQuerySet
+
+
+def own_uploads(actor: Actor) -> TenantQuerySet[Upload]:
+    """Nobody else sees them, not even an admin."""
+    recent = timezone.now() - KEPT_FOR
+    return Upload.objects.of(actor.organization).filter(created_by=actor.user, created_at__gt=recent)

@@ -1,0 +1,61 @@
+"""Hold files between dropping and confirming them."""
+
+from collections.abc import Callable, Sequence
+
+from django.db import transaction
+from django.utils import timezone
+
+from calibration.inputs import MOST_REPEATS
+from calibration.models.uploads import KEPT_FOR, Upload
+from calibration.rules.uploads import HeldFile, pack
+from calibration.selectors.uploads import own_uploads
+from core.errors import ConflictError, InvalidError, TooLargeError
+from organizations.actors import Actor
+from readers.table import MAX_BYTES
+
+MOST_PENDING = 5
+
+
+def hold_files(*, actor: Actor, page: str, files: Sequence[HeldFile]) -> Upload:
+    _check(files)
+    upload = Upload.objects.create(**actor.stamp, page=page, files=pack(files))
+    oldest = own_uploads(actor).filter(outcome="").order_by("-created_at").values("id")[MOST_PENDING:]
+    Upload.objects.filter(id__in=oldest).delete()
+    return upload
+
+
+def replace_files(*, actor: Actor, upload: Upload, files: Sequence[HeldFile]) -> None:
+    _check(files)
+    own_uploads(actor).filter(id=upload.id, outcome="").update(files=pack(files))
+
+
+def discard_upload(*, actor: Actor, upload: Upload) -> None:
+    own_uploads(actor).filter(id=upload.id, outcome="").delete()
+
+
+@transaction.atomic
+def confirm_upload(*, actor: Actor, upload: Upload, store: Callable[[], str]) -> str:
+    """Calls `store` at most once for the upload, and gives every caller the address that it returned."""
+    row = own_uploads(actor).filter(id=upload.id)
+    outcome = row.select_for_update().values_list("outcome", flat=True).first()
+    if outcome is None:
+        raise ConflictError("This upload was discarded or has expired. Nothing was stored.")
+    if not outcome:
+        outcome = store()
+        row.update(outcome=outcome, files=pack([]))
+    return outcome
+
+
+def delete_old_uploads() -> None:
+    Upload.objects.filter(created_at__lte=timezone.now() - KEPT_FOR).delete()
+
+
+def _check(files: Sequence[HeldFile]) -> None:
+    if sum(file.size for file in files) > MAX_BYTES:
+        raise TooLargeError(f"An upload may hold at most {MAX_BYTES >> 20} MB.")
+    if sum(not file.is_cases for file in files) > MOST_REPEATS + 1:
+        raise InvalidError(f"An upload may hold at most {MOST_REPEATS + 1} runs of the judge.")
+    if len({(file.name, file.compressed) for file in files}) < len(files):
+        raise InvalidError(
+            "That file is here already. Repeats show how much a judge varies, so each needs its own run."
+        )

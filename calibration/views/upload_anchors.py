@@ -1,0 +1,149 @@
+"""Upload people's scores as a new anchor set, or as the next version of one."""
+
+# ruff: noqa: N815
+
+from pathlib import PurePath
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.urls import path, reverse
+
+from calibration.inputs import NewAnchorSet, NewAnchorVersion
+from calibration.models import AnchorSet, AnchorVersion
+from calibration.rules.anchors import MOST_ANCHORS, AnchorContent, hash_anchors, in_key_order
+from calibration.selectors.anchor_bases import version_to_build_on
+from calibration.selectors.anchors import anchor_contents, anchor_sets, anchors_of
+from calibration.services.anchors import create_anchor_set, create_anchor_version
+from calibration.views.upload_flow import upload_page
+from calibration.views.upload_purpose import FIRST_ROWS, Preview, Purpose, as_request
+from calibration.views.upload_reading import REREADS, SCORE, OpenedFiles
+from core.decoding import convert
+from core.errors import InvalidError
+from core.ui import formats
+from organizations.actors import Actor
+from organizations.scopes import Scope
+from organizations.views.access import page
+from readers.anchors import NAMES, TEXTS, to_anchors
+from readers.metrics import Metric
+
+SETTINGS = ("domain", "rubricVersion", "scoreScaleVersion", "decisionBoundary")
+
+
+class AnchorSetChoice(forms.ModelChoiceField):
+    def __init__(self, actor: Actor, **options: Any) -> None:
+        sets = anchor_sets(actor.organization).order_by("name", "created_at")
+        super().__init__(sets, empty_label="A new anchor set", required=False, **options)
+
+    def label_from_instance(self, anchor_set: Any) -> str:
+        return f"The next version of {anchor_set}"
+
+
+class AnchorDetails(forms.Form):
+    name = forms.CharField(max_length=200)
+    mode = forms.ChoiceField(
+        label="Its present anchors",
+        choices=[("replace", "Replace them with the file"), ("add", "Keep them, and add the file")],
+        required=False,
+        widget=forms.RadioSelect(REREADS),
+    )
+    domain = forms.CharField(max_length=200, required=False)
+    rubricVersion = forms.CharField(label="Rubric version", max_length=200, required=False)
+    scoreScaleVersion = forms.CharField(label="Score scale version", max_length=200, required=False)
+    decisionBoundary = forms.FloatField(label="Decision boundary, 0 to 100", min_value=0, max_value=100, required=False)
+
+    def __init__(self, sent: dict[str, str], actor: Actor) -> None:
+        super().__init__(sent)
+        self.fields["set"] = AnchorSetChoice(actor, widget=forms.Select(REREADS))
+        self.fields["name"].required = not sent.get("set")
+
+    def settings(self) -> list[forms.BoundField]:
+        return [self[name] for name in SETTINGS]
+
+
+class AnchorUpload(Purpose):
+    title = "Upload anchors"
+    submit = "Create draft"
+    template = "uploads/anchors.html"
+    columns_hint = "Mark several as Score if each is another rater's"
+    roles = ("key", SCORE, *TEXTS, "rater", "metric", "variant", "scale", *NAMES, "ratings", "metadata")
+
+    def __init__(self, request: HttpRequest, actor: Actor) -> None:
+        self.request, self.actor = request, actor
+        self.crumbs = [("Anchor sets", reverse("anchor-sets"))]
+
+    def details(self, sent: dict[str, str], file_name: str) -> forms.Form:
+        return AnchorDetails({"name": PurePath(file_name).stem[:200], "mode": "replace"} | sent, self.actor)
+
+    def preview(self, files: OpenedFiles, details: forms.Form) -> Preview:
+        reading = files.read_chosen_metric(skip_unscored=bool(files.sent.get("skip_unscored")))
+        found = to_anchors(reading)
+        anchor_set: AnchorSet | None = details.cleaned_data.get("set")
+        base = version_to_build_on(anchor_set) if anchor_set else None
+        _ensure_few_enough(len(found))
+        anchors = new = as_request({"anchors": found}, NewAnchorVersion).anchors or []
+        if base and details.cleaned_data.get("mode") == "add":
+            keys = {anchor.anchor_key for anchor in new}
+            anchors = new + [anchor for anchor in anchor_contents(base) if anchor.anchor_key not in keys]
+            _ensure_few_enough(len(anchors))
+        anchors, metric = in_key_order(anchors), reading.only_metric("human")
+        files.show_as_used(metric)
+        raters = {rating.rater for anchor in new for rating in anchor.ratings}
+        scores = [anchor.human_score or 0 for anchor in new]
+        preview = Preview(
+            store=lambda: self._store(details.cleaned_data, anchors),
+            figures=[
+                ("Anchors", formats.number(len(new)), f"From {reading.rows:,} rows"),
+                ("Ratings", formats.number(metric.count), f"By {len(raters):,} raters" if raters else "One an anchor"),
+                ("Mean score", formats.number(sum(scores) / max(len(scores), 1)), f"On 0 to 100, from {metric.scale}"),
+            ],
+            headers=["Key", "Input", "Output", "Human score"],
+            rows=[[each.anchor_key, each.input, each.output, each.human_score or 0.0] for each in new[:FIRST_ROWS]],
+        )
+        if unscored := _unscored_rows(metric):
+            preview.cautions.append(f"Rows with no score are left out: {unscored:,}.")
+        if base:
+            preview.cautions.append(_difference(base, anchors))
+        return preview
+
+    def _store(self, given: dict[str, Any], anchors: list[AnchorContent]) -> str:
+        settings = {name: given[name] for name in SETTINGS if given[name] not in (None, "")}
+        if given["set"]:
+            next_version = convert(settings, NewAnchorVersion)
+            next_version.anchors = anchors
+            version = create_anchor_version(actor=self.actor, set_id=given["set"].id, new=next_version)
+        else:
+            new = convert(settings | {"name": given["name"], "anchors": []}, NewAnchorSet)
+            new.anchors = anchors
+            version = create_anchor_set(actor=self.actor, new=new)
+        messages.success(self.request, f"{version} is saved as a draft.")
+        return version.get_absolute_url()
+
+
+def _unscored_rows(metric: Metric) -> int:
+    scored = {score.row for score in metric.scores if score.value is not None}
+    return len({score.row for score in metric.scores} - scored)
+
+
+def _ensure_few_enough(count: int) -> None:
+    if count > MOST_ANCHORS:
+        raise InvalidError(f"A version holds at most {MOST_ANCHORS:,} anchors, and this one would have {count:,}.")
+
+
+def _difference(base: AnchorVersion, anchors: list[AnchorContent]) -> str:
+    whole, each = hash_anchors(anchors)
+    if whole == base.content_hash:
+        return f"These are exactly the anchors of {base}: the content hash is the same."
+    old = dict(anchors_of(base).values_list("anchor_key", "content_hash"))
+    kept = [old[a.anchor_key] == digest for a, digest in zip(anchors, each, strict=True) if a.anchor_key in old]
+    added, changed, removed = len(anchors) - len(kept), kept.count(False), len(old) - len(kept)
+    return f"Against {base}: {added:,} added, {changed:,} changed, {removed:,} removed."
+
+
+@page(Scope.EVAL_WRITE)
+def upload_anchors(request: HttpRequest, actor: Actor) -> HttpResponse:
+    return upload_page(request, actor, AnchorUpload(request, actor))
+
+
+urlpatterns = [path("calibration/sets/upload", upload_anchors, name="anchors-upload")]

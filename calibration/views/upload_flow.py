@@ -1,0 +1,135 @@
+"""Drop a file, see how it was understood, correct that, confirm. A `Purpose` says what the file is for."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from calibration.models.uploads import KEPT_FOR, Upload
+from calibration.rules.uploads import HeldFile, unpack
+from calibration.selectors.uploads import own_uploads
+from calibration.services import uploads as service
+from calibration.views.upload_purpose import Purpose
+from calibration.views.upload_reading import OpenedFiles
+from core.errors import AnchorgateError
+from organizations.actors import Actor
+from readers.errors import Problem, ReadError
+from readers.table import MAX_BYTES
+
+
+def upload_page(request: HttpRequest, actor: Actor, purpose: Purpose) -> HttpResponse:
+    if "upload" not in request.GET:
+        return _drop_page(request, actor, purpose)
+    upload = _find(request, actor)
+    if upload is None:
+        hours = KEPT_FOR.seconds // 3600
+        messages.warning(request, f"That upload is gone: a file waits {hours} hours at most. Drop it here again.")
+        return _go(request, _address(request, None))
+    if upload.outcome:
+        return _go(request, upload.outcome)
+    files, problems = unpack(upload.files), list[Problem]()
+    try:
+        files = _changed_files(request, actor, purpose, upload, files)
+    except AnchorgateError as error:
+        problems.append(_problem(error))
+    if not files:
+        return _go(request, _address(request, None))
+    return _preview_page(request, actor, purpose, upload, files, problems)
+
+
+def _drop_page(request: HttpRequest, actor: Actor, purpose: Purpose) -> HttpResponse:
+    errors = []
+    if request.method == "POST":
+        dropped = _dropped(request, "file")
+        try:
+            if dropped and (len(dropped) == 1 or purpose.takes_several_files):
+                return redirect(_address(request, service.hold_files(actor=actor, page=request.path, files=dropped)))
+            errors.append("Choose one file.")
+        except AnchorgateError as error:
+            errors.append(error.message)
+    return _render(request, purpose, errors=errors)
+
+
+def _changed_files(
+    request: HttpRequest, actor: Actor, purpose: Purpose, upload: Upload, files: list[HeldFile]
+) -> list[HeldFile]:
+    cases = _dropped(request, "cases")[:1]
+    kept = [file for index, file in enumerate(files) if str(index) != request.POST.get("remove")]
+    repeats = _dropped(request, "repeats") if purpose.takes_several_files else []
+    changed = [file for file in kept if not file.is_cases] + repeats + (cases or [f for f in kept if f.is_cases])
+    if "discard" in request.POST or all(file.is_cases for file in changed):
+        service.discard_upload(actor=actor, upload=upload)
+        return []
+    if changed != files:
+        service.replace_files(actor=actor, upload=upload, files=changed)
+    return changed
+
+
+def _preview_page(
+    request: HttpRequest, actor: Actor, purpose: Purpose, upload: Upload, files: list[HeldFile], problems: list[Problem]
+) -> HttpResponse:
+    sent, confirming = request.GET.dict() | request.POST.dict(), "confirm" in request.POST
+    details, opened, preview = purpose.details(sent, files[0].name), None, None
+    is_complete = details.is_valid()
+    try:
+        opened = OpenedFiles(files, sent, purpose.roles)
+        preview = purpose.preview(opened, details)
+        if confirming and is_complete and not problems:
+            return redirect(service.confirm_upload(actor=actor, upload=upload, store=preview.store))
+    except ReadError as error:
+        problems += error.problems
+    except AnchorgateError as error:
+        problems.append(_problem(error))
+    if not confirming:
+        _hide_errors_of_empty_fields(details)
+    return _render(
+        request,
+        purpose,
+        files=files,
+        opened=opened,
+        reading_fields=opened.fields(problems) if opened else [],
+        details=details,
+        preview=preview,
+        problems=problems,
+        is_question=all(problem.fix for problem in problems),
+        was_refused=confirming,
+    )
+
+
+def _render(request: HttpRequest, purpose: Purpose, **context: Any) -> HttpResponse:
+    shared = {"purpose": purpose, "title": purpose.title, "crumbs": purpose.crumbs, "max_bytes": MAX_BYTES}
+    return render(request, purpose.template, shared | context)
+
+
+def _find(request: HttpRequest, actor: Actor) -> Upload | None:
+    try:
+        return own_uploads(actor).filter(id=UUID(request.GET["upload"]), page=request.path).first()
+    except ValueError:
+        return None
+
+
+def _dropped(request: HttpRequest, name: str) -> list[HeldFile]:
+    sent = request.FILES.getlist(name)
+    return [HeldFile.of(file.name or name, file.read(), is_cases=name == "cases") for file in sent]
+
+
+def _address(request: HttpRequest, upload: Upload | None) -> str:
+    query = request.GET.copy()
+    query.setlist("upload", [str(upload.id)] if upload else [])
+    return f"{request.path}?{query.urlencode()}".removesuffix("?")
+
+
+def _go(request: HttpRequest, address: str) -> HttpResponse:
+    return HttpResponse(headers={"HX-Redirect": address}) if "HX-Request" in request.headers else redirect(address)
+
+
+def _problem(error: AnchorgateError) -> Problem:
+    return Problem(error.message.rstrip("."))
+
+
+def _hide_errors_of_empty_fields(form: forms.Form) -> None:
+    for name in [name for name in form.errors if form.has_error(name, "required")]:
+        del form.errors[name]

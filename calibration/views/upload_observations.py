@@ -1,0 +1,149 @@
+"""Upload a judge's scores of the anchors: to fit a mapping, or to check one for drift."""
+
+from collections.abc import Callable
+from statistics import fmean
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.urls import path, reverse
+
+from calibration.inputs import NewDriftCheck, NewMapping
+from calibration.models import AnchorVersion, MappingVersion
+from calibration.rules.observations import align
+from calibration.selectors.anchors import anchors_of, human_scores
+from calibration.services.drift import checkable_mapping, record_drift
+from calibration.services.fits import approved_anchor_version, fit_mapping
+from calibration.views.fits import THRESHOLDS, FitForm
+from calibration.views.mappings import crumbs_to
+from calibration.views.upload_flow import upload_page
+from calibration.views.upload_purpose import FIRST_ROWS, JUDGE_ROLES, Preview, Purpose, as_request
+from calibration.views.upload_reading import REREADS, OpenedFiles
+from core.decoding import convert
+from core.ui import formats
+from judges.models import JudgeConfig
+from judges.selectors.configs import judge_configs
+from organizations.actors import Actor
+from organizations.scopes import Scope
+from organizations.views.access import page
+from readers.errors import Problem, ReadError
+from readers.results import to_observations
+from readers.shapes import Anchor
+
+RUNS_SHOWN = 4
+
+
+class FitUpload(Purpose):
+    title = "Upload the judge's scores"
+    submit = "Fit mapping"
+    template = "uploads/observations.html"
+    roles = JUDGE_ROLES
+    takes_several_files = True
+
+    def __init__(self, request: HttpRequest, actor: Actor, version: AnchorVersion) -> None:
+        self.request, self.actor, self.version = request, actor, version
+        self.judges = list(judge_configs(actor.organization).values_list("id", flat=True)[:2])
+        self.crumbs = [("Anchor sets", reverse("anchor-sets")), (str(version), version.get_absolute_url())]
+
+    def details(self, sent: dict[str, str], file_name: str) -> forms.Form:
+        only_judge = {"judge": self.judges[0]} if len(self.judges) == 1 else {}
+        form = FitForm({"method": "isotonic"} | only_judge | sent, actor=self.actor)
+        for name in ("judge", "mapping_key"):
+            form.fields[name].widget.attrs |= REREADS
+        return form
+
+    def preview(self, files: OpenedFiles, details: forms.Form) -> Preview:
+        given = details.cleaned_data
+        if "judge" not in given:
+            files.read_chosen_metric()
+            raise ReadError(Problem("choose the judge that gave these scores", fix="columns"))
+        key = given.get("mapping_key", "")
+        preview = _preview(files, self.version, given["judge"], key, lambda scores: self._store(given, scores))
+        if len(preview.headers) == 3:
+            preview.cautions.append(
+                "With one run the judge cannot gate yet. Add a second to measure how much it varies."
+            )
+        return preview
+
+    def _store(self, given: dict[str, Any], scores: NewDriftCheck) -> str:
+        body = {
+            "mappingKey": given["mapping_key"],
+            "calibrationSetVersionId": self.version.id,
+            "judgeConfigId": given["judge"].id,
+            "method": given["method"],
+            "driftThresholds": {sent_as: given[name] for name, sent_as in THRESHOLDS.items()},
+            "observations": [],
+        }
+        new = convert(body, NewMapping)
+        new.observations, new.repeats = scores.observations, scores.repeats
+        mapping = fit_mapping(actor=self.actor, new=new)
+        messages.success(self.request, f"{mapping} is fitted and saved as a draft.")
+        return mapping.get_absolute_url()
+
+
+class DriftUpload(Purpose):
+    title = "Upload a drift check"
+    submit = "Record check"
+    template = "uploads/drift.html"
+    roles = JUDGE_ROLES
+    takes_several_files = True
+
+    def __init__(self, actor: Actor, mapping: MappingVersion) -> None:
+        self.actor, self.mapping, self.crumbs = actor, mapping, crumbs_to(mapping)
+
+    def details(self, sent: dict[str, str], file_name: str) -> forms.Form:
+        return forms.Form(sent)
+
+    def preview(self, files: OpenedFiles, details: forms.Form) -> Preview:
+        return _preview(files, self.mapping.anchor_version, self.mapping.judge, self.mapping.key, self._store)
+
+    def _store(self, check: NewDriftCheck) -> str:
+        return record_drift(actor=self.actor, mapping_id=self.mapping.id, check=check).get_absolute_url()
+
+
+def _preview(
+    files: OpenedFiles, version: AnchorVersion, judge: JudgeConfig, key: str, store: Callable[[NewDriftCheck], str]
+) -> Preview:
+    runs, metrics = [], []
+    for index, name in enumerate(files.names):
+        with files.blaming(name):
+            reading = files.read_chosen_metric(index, judge_scale=judge.score_scale)
+            texts = anchors_of(version).values_list("anchor_key", "input", "output") if reading.keys is None else []
+            runs += to_observations(reading, (Anchor(*row) for row in texts), likely_metric=key)
+            metrics.append(reading.only_metric("judge", likely_name=key))
+    files.show_as_used(metrics[0])
+    scores = as_request({"observations": runs[0], "repeats": runs[1:]}, NewDriftCheck)
+    keys, human = human_scores(version)
+    outcomes = align(keys, [scores.observations, *scores.repeats], judge.score_scale)
+    raw = [outcome for run in outcomes for outcome in run if not isinstance(outcome, str)]
+    shown = outcomes[:RUNS_SHOWN]
+    return Preview(
+        store=lambda: store(scores),
+        figures=[
+            ("Anchors", formats.number(len(keys)), f"All of {version}"),
+            ("Runs", formats.number(len(runs)), "Each covers every anchor"),
+            ("Failed calls", formats.number(len(keys) * len(runs) - len(raw)), "Never counted as a score"),
+            ("Raw mean", formats.number(fmean(raw) if raw else None), f"On 0 to 100, from {metrics[0].scale}"),
+        ],
+        headers=["Anchor", "Human score", *(f"Raw score, run {number}" for number in range(1, len(shown) + 1))],
+        rows=[list(row) for row in zip(keys[:FIRST_ROWS], human, *shown, strict=False)],
+    )
+
+
+@page(Scope.RUNS_WRITE)
+def upload_observations(request: HttpRequest, actor: Actor, version_id: UUID) -> HttpResponse:
+    version = approved_anchor_version(actor.organization, version_id)
+    return upload_page(request, actor, FitUpload(request, actor, version))
+
+
+@page(Scope.RUNS_WRITE)
+def upload_drift_check(request: HttpRequest, actor: Actor, mapping_id: UUID) -> HttpResponse:
+    return upload_page(request, actor, DriftUpload(actor, checkable_mapping(actor.organization, mapping_id)))
+
+
+urlpatterns = [
+    path("calibration/set-versions/<uuid:version_id>/fit/upload", upload_observations, name="observations-upload"),
+    path("calibration/mappings/<uuid:mapping_id>/drift/upload", upload_drift_check, name="drift-upload"),
+]

@@ -1,0 +1,197 @@
+"""An upload's files, opened, and the form in which a person corrects how they are read."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, NamedTuple, cast
+
+from django import forms
+from msgspec.structs import replace
+
+from calibration.rules.uploads import HeldFile
+from calibration.views.scale_field import ScaleField
+from core.hashing import content_hash
+from core.ui import formats, states
+from readers.cells import as_text, is_blank
+from readers.errors import Problem, ReadError, quote
+from readers.files import open_table
+from readers.headers import Role
+from readers.layout import Layout
+from readers.metrics import Metric
+from readers.options import Options
+from readers.reading import Reading, interpret
+from readers.selection import join_cases
+from readers.table import Table
+
+SCORE, IGNORED = "score", "ignored"
+MOST_FILTERS = 3
+MOST_VALUES = 200
+# A change to a field with this class has the file read again.
+REREADS = {"class": "rereads"}
+
+
+class ShownColumn(NamedTuple):
+    name: str
+    samples: list[str]
+    field: forms.BoundField
+    is_used: bool
+
+
+def field_name(prefix: str, name: str) -> str:
+    """Named after its subject, not its position, so that a choice never passes to a column of another sheet."""
+    return f"{prefix}-{content_hash(name.encode(errors='replace').decode())[:12]}"
+
+
+def select(label: str, choices: Sequence[tuple[str, str]]) -> forms.CharField:
+    """Its choices come from the file, so the reader is what checks them."""
+    return forms.CharField(label=label, required=False, strip=False, widget=forms.Select(REREADS, choices))
+
+
+class OpenedFiles:
+    """Every file is read by the same choices, which are offered from the first."""
+
+    def __init__(self, files: Sequence[HeldFile], sent: Mapping[str, str], roles: Sequence[str]) -> None:
+        self.sent, self.roles = sent, roles
+        self.names = [file.name for file in files if not file.is_cases]
+        self.tables = [self._open(file) for file in files if not file.is_cases]
+        self.cases = next((self._open(file) for file in files if file.is_cases), None)
+        own = self.tables[0].columns
+        self.columns = own | (self.cases.columns | own if self.cases else {})
+        self.form = forms.Form(initial=dict(sent))
+        # What the preview was made from.
+        self.layout, self.notes, self.metric_names = Layout(), list(self.tables[0].notes), list[str]()
+        if len(sheets := self.tables[0].sheets) > 1:
+            self.form.fields["sheet"] = select("Sheet", [("", "Automatic"), *((name, name) for name in sheets)])
+        if SCORE in roles:
+            self.form.fields["scale"] = ScaleField(required=False)
+            self.form.fields["scale"].widget.attrs |= REREADS | {"placeholder": "Not stated"}
+        self.where = self._offer_filters()
+
+    @property
+    def summary(self) -> str:
+        table = self.tables[0]
+        return f"{table.format}, {len(set(table.positions)):,} rows"
+
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.sent.get("where-0") or self.form.fields["where-0"].widget.attrs.get("aria-invalid"))
+
+    def options(self, **further: Any) -> Options:
+        picked = self._picked()
+        columns: dict[Role, str] = {}
+        for name, role in picked.items():
+            if role not in (SCORE, IGNORED) and columns.setdefault(cast(Role, role), name) != name:
+                both = f"{quote(columns[cast(Role, role)])} and {quote(name)}"
+                raise ReadError(Problem(f"only one of {both} can be the {states.label(role).lower()}", fix="columns"))
+        scores = [name for name, role in picked.items() if role == SCORE]
+        return Options(columns=columns, scores=scores, scale=self._scale(), where=self.where, **further)
+
+    def table(self, index: int, options: Options) -> Table:
+        """The file with its cases joined, and without the columns that the person left out."""
+        table = join_cases(self.tables[index], self.cases, options) if self.cases else self.tables[index]
+        ignored = {name for name, role in self._picked().items() if role == IGNORED} - self.where.keys()
+        return replace(table, columns={name: cells for name, cells in table.columns.items() if name not in ignored})
+
+    def read(
+        self, index: int = 0, interpreter: Callable[[Table, Options], Reading] = interpret, **further: Any
+    ) -> Reading:
+        options = self.options(**further)
+        reading = interpreter(self.table(index, options), options)
+        if index == 0:
+            self.layout, self.notes = reading.layout, reading.notes
+        return reading
+
+    def read_chosen_metric(self, index: int = 0, **further: Any) -> Reading:
+        """For a page that uses one of the file's metrics, and so asks which."""
+        reading = self.read(index, metric=self.sent.get("metric") or None, **further)
+        if index == 0:
+            self.metric_names = reading.metric_names
+        return reading
+
+    def show_as_used(self, *metrics: Metric) -> None:
+        """Of the columns that hold scores, only those of these metrics are stored."""
+        self.layout.scores = {metric.name: list({score.column for score in metric.scores}) for metric in metrics}
+        if len(metrics) == 1 and metrics[0].scale:
+            self.form.fields["scale"].widget.attrs["placeholder"] = str(metrics[0].scale)
+
+    def fields(self, problems: Sequence[Problem]) -> list[forms.BoundField]:
+        """The choices that concern the whole file. Those that would put a problem right are marked."""
+        fixes = {problem.fix for problem in problems}
+        if self.metric_names and (len(self.metric_names) > 1 or "metric" in fixes or self.sent.get("metric")):
+            named = [(name, formats.excerpt(name, 60)) for name in self.metric_names[:MOST_VALUES]]
+            self.form.fields["metric"] = select("Scores to use", [("", "Automatic"), *named])
+        if "skip_unscored" in fixes or self.sent.get("skip_unscored"):
+            label, box = "Leave out rows with no score", forms.CheckboxInput(REREADS)
+            self.form.fields["skip_unscored"] = forms.BooleanField(label=label, required=False, widget=box)
+        for name, field in self.form.fields.items():
+            if name.removesuffix("-0") in fixes:
+                field.widget.attrs["aria-invalid"] = "true"
+        names = ("sheet", "metric", "scale", "skip_unscored")
+        return [self.form[name] for name in names if name in self.form.fields]
+
+    @contextmanager
+    def blaming(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except ReadError as error:
+            if self.names == [name]:
+                raise
+            placed = (
+                replace(each, place=", ".join(filter(None, [f"in {name}", each.place]))) for each in error.problems
+            )
+            raise ReadError(*placed) from None
+
+    def shown_columns(self) -> list[ShownColumn]:
+        found = {name: str(role) for role, name in self.layout.roles.items()}
+        found |= {name: SCORE for group in self.layout.scores.values() for name in group}
+        choices = [(role, states.label(role)) for role in self.roles]
+        shown = []
+        for name, cells in self.columns.items():
+            field = field_name("column", name)
+            automatic = "Automatic" if self.sent.get(field) else states.label(found.get(name, "not_used"))
+            choice = select(name, [("", automatic), *choices, (IGNORED, "Leave out")])
+            filled = (formats.excerpt(as_text(cell), 60) for cell in islice(cells, 100) if not is_blank(cell))
+            samples = [_printable(text) for text in islice(dict.fromkeys(filled), 3)]
+            shown.append(
+                ShownColumn(_printable(name), samples, choice.get_bound_field(self.form, field), name in found)
+            )
+        return shown
+
+    def _open(self, file: HeldFile) -> Table:
+        with self.blaming(file.name):
+            return open_table(file.read(), sheet=None if file.is_cases else self.sent.get("sheet") or None)
+
+    def _picked(self) -> dict[str, str]:
+        sent = {name: self.sent.get(field_name("column", name), "") for name in self.columns}
+        return {name: role for name, role in sent.items() if role in (*self.roles, IGNORED)}
+
+    def _scale(self) -> Any:
+        try:
+            return self.form.fields["scale"].clean(self.sent.get("scale")) if SCORE in self.roles else None
+        except forms.ValidationError as error:
+            raise ReadError(Problem(error.messages[0].rstrip("."), fix="scale")) from None
+
+    def _offer_filters(self) -> dict[str, str]:
+        """Each filter that is complete brings up the next."""
+        table, where, self.filters = self.tables[0], dict[str, str](), list[list[forms.BoundField]]()
+        for number in range(MOST_FILTERS):
+            column, value = f"where-{number}", f"equals-{number}"
+            free = {field_name("column", name): name for name in table.columns if name not in where}
+            choices = [(field, _printable(name)) for field, name in free.items()]
+            self.form.fields[column] = select("Only rows where" if not number else "And where", [("", "—"), *choices])
+            self.filters.append([self.form[column]])
+            if (name := free.get(self.sent.get(column, ""))) is None:
+                break
+            values = {field_name("value", text): text for text in islice(dict.fromkeys(table.names(name)), MOST_VALUES)}
+            choices = [(field, _printable(formats.excerpt(text, 60)) or "(empty)") for field, text in values.items()]
+            self.form.fields[value] = select("Is", [("", "Anything"), *choices])
+            self.filters[-1].append(self.form[value])
+            if (wanted := values.get(self.sent.get(value, ""))) is None:
+                break
+            where[name] = wanted
+        return where
+
+
+def _printable(text: str) -> str:
+    """A cell may hold half a surrogate pair, which no page can carry."""
+    return text.encode(errors="replace").decode()

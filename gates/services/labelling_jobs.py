@@ -1,0 +1,123 @@
+"""Start a labelling job, and keep its labels."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F
+
+from calibration.selectors.anchors import anchor_sets
+from core.errors import ConflictError, InvalidError
+from core.locks import lock
+from gates.labelling_inputs import MOST_CASES, USUAL_SIZE, NewJobLabel, NewLabellingJob
+from gates.models.labelling import CaseLabel, LabellingCase, LabellingJob
+from gates.rules.outcomes import counted
+from gates.selectors.labelling import cases_in, labelling_jobs
+from organizations.actors import Actor
+from organizations.scopes import Scope
+from organizations.services.activity import record_activity
+from readers.scales import OffScaleError
+from scorers.inputs import NewCase
+from scorers.models import Case, Run
+from scorers.rules.results import distinct_keys
+from scorers.selectors.runs import case_texts, cases_of, runs
+
+RANDOM = secrets.SystemRandom()
+
+
+@transaction.atomic
+def create_job(*, actor: Actor, new: NewLabellingJob) -> LabellingJob:
+    actor.require(Scope.EVAL_WRITE)
+    run = runs(actor.organization).find(new.run_id) if new.run_id else None
+    anchor_set = anchor_sets(actor.organization).find(new.calibration_set_id) if new.calibration_set_id else None
+    cases = _draw_from_run(run, new.size or USUAL_SIZE) if run else _draw_from_list(new.cases or [], new.size)
+    job = LabellingJob.objects.create(
+        **actor.stamp,
+        name=new.name,
+        score_scale=new.score_scale,
+        instructions=new.instructions,
+        run=run,
+        anchor_set=anchor_set,
+        raters_per_case=new.raters_per_case,
+        case_count=len(cases),
+        labels_wanted=len(cases) * new.raters_per_case,
+    )
+    LabellingCase.objects.bulk_create(
+        LabellingCase(
+            **actor.stamp,
+            **{name: getattr(case, name) for name in NewCase.__struct_fields__},
+            job=job,
+            position=position,
+            labels_wanted=new.raters_per_case,
+        )
+        for position, case in enumerate(cases, start=1)
+    )
+    summary = f"Asked for labels on {counted(len(cases), 'case')} as {job}"
+    record_activity(actor=actor, kind="labelling.started", summary=summary, path=job.get_absolute_url())
+    return job
+
+
+def locked_job(actor: Actor, job_id: UUID) -> LabellingJob:
+    lock(f"labelling:{job_id}")
+    return labelling_jobs(actor.organization).find(job_id)
+
+
+@transaction.atomic
+def label_cases(*, actor: Actor, job_id: UUID, labels: Sequence[NewJobLabel]) -> LabellingJob:
+    """A person labels a case once and for good. Sending the same label again does nothing."""
+    actor.require(Scope.EVAL_WRITE)
+    job = locked_job(actor, job_id)
+    keys = distinct_keys([label.case_key for label in labels], field="labels")
+    ids = dict(cases_in(job).filter(case_key__in=keys).values_list("case_key", "id"))
+    own = CaseLabel.objects.filter(case__in=ids.values(), created_by=actor.user)
+    given, added = dict(own.values_list("case_id", "human_score")), {}
+    for row, label in enumerate(labels):
+        field, key = f"labels[{row}]", label.case_key
+        where = f"{field} (caseKey '{key}')"
+        if key not in ids:
+            raise InvalidError(f"{where}: the job has no such case.", field=field, caseKey=key)
+        try:
+            score = job.score_scale.to_raw(label.score) if label.score is not None else label.human_score or 0.0
+        except OffScaleError as error:
+            raise InvalidError(f"{where}: {error}.", field=field, caseKey=key) from None
+        if ids[key] not in given:
+            added[ids[key]] = score
+        elif given[ids[key]] != score:
+            raise ConflictError(f"{where}: your label of this case cannot be changed.", field=field, caseKey=key)
+    write_labels(actor, job, added)
+    return job
+
+
+def write_labels(actor: Actor, job: LabellingJob, scores: Mapping[UUID, float]) -> None:
+    """For a job that is locked, and cases of it that this person has not labelled."""
+    if not scores:
+        return
+    if job.closed_at:
+        raise ConflictError(f"{job} is closed, and takes no more labels.")
+    CaseLabel.objects.bulk_create(
+        CaseLabel(**actor.stamp, case_id=case_id, human_score=score) for case_id, score in scores.items()
+    )
+    wanted = cases_in(job).filter(id__in=scores, labels_wanted__gt=0).update(labels_wanted=F("labels_wanted") - 1)
+    job.labels_wanted -= wanted
+    job.save(update_fields=["labels_wanted"])
+    if wanted and not job.labels_wanted:
+        summary = f"Finished the labelling of {job}"
+        record_activity(actor=actor, kind="labelling.finished", summary=summary, path=job.get_absolute_url())
+
+
+def _draw_from_run(run: Run, size: int) -> Sequence[Case]:
+    if not run.has_text:
+        raise InvalidError(f"runId: {run} came without the text of its cases, so nobody can read them.", field="runId")
+    keys = list(cases_of(run).values_list("case_key", flat=True))
+    drawn = RANDOM.sample(keys, min(size, len(keys)))
+    texts = case_texts(run, drawn)
+    return [texts[key] for key in drawn]
+
+
+def _draw_from_list(cases: Sequence[NewCase], size: int | None) -> Sequence[NewCase]:
+    """Shuffled even when all are taken, since a file's order often tells good answers from bad."""
+    distinct_keys([case.case_key for case in cases], field="cases")
+    if size is None and len(cases) > MOST_CASES:
+        raise InvalidError(f"size: a job holds at most {MOST_CASES:,} cases, so say how many to draw.", field="size")
+    return RANDOM.sample(cases, min(size or MOST_CASES, len(cases)))

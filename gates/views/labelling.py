@@ -1,0 +1,178 @@
+"""The work that wants labels, and each labelling job."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path, reverse
+
+from calibration.models import AnchorVersion
+from calibration.selectors.mappings import mapping_in_force
+from core.pagination import NEWEST_FIRST
+from core.ui import formats, html
+from core.ui.pages import form_page, render_page
+from core.ui.table_view import TableView
+from core.ui.tables import Column, Filter, Table
+from gates.labelling_inputs import USUAL_SIZE, NewPromotion
+from gates.models.labelling import JOB_STATUSES, WANTS_LABELS, LabellingCase, LabellingJob
+from gates.rules.labelling_scales import as_given, describe_scale
+from gates.rules.outcomes import counted
+from gates.selectors.labelling import cases_in, labelling_jobs, labels_by_rater, open_jobs, ratings_of
+from gates.selectors.spot_checks import open_spot_checks, spot_checks
+from gates.services import promotion
+from gates.services.labelling_desk import SCORED, close_job
+from gates.services.labelling_jobs import create_job
+from gates.views.labelling_forms import PromotionForm, RunJobForm
+from organizations.actors import Actor
+from organizations.scopes import Scope
+from organizations.views.access import page, refusals_shown_on
+
+OPEN_SHOWN = 25
+JOBS = Table(
+    "Labelling jobs",
+    [
+        Column("Job", "name", link=LabellingJob.get_absolute_url, sort="name"),
+        Column("Status", "status", html.badge),
+        Column("Labels", lambda job: html.progress(job.label_count, job.item_count, "Labels")),
+        Column("Cases", "case_count", style="number"),
+        Column("Created by", "created_by__email"),
+        Column("Created", "created_at", sort="created_at"),
+    ],
+    search=["name"],
+    search_hint="Search jobs",
+    filters=[Filter("status", "Status", list(JOB_STATUSES), where=JOB_STATUSES.__getitem__)],
+    order="-created_at",
+)
+CASE_STATUSES = {"open": WANTS_LABELS, "finished": ~WANTS_LABELS}
+CASES = Table(
+    "Cases",
+    [
+        Column("Input", "input", formats.excerpt, style="prose"),
+        Column("Output", "output", formats.excerpt, style="prose"),
+        Column("Scores", "scores", style="nowrap"),
+    ],
+    search=["case_key", "output"],
+    search_hint="Search keys and outputs",
+    filters=[Filter("status", "Status", list(CASE_STATUSES), where=CASE_STATUSES.__getitem__)],
+    order="position",
+)
+
+
+def crumbs_to_labelling() -> list[tuple[str, str]]:
+    return [("Labelling", reverse("labelling"))]
+
+
+@page()
+def open_work(request: HttpRequest, actor: Actor) -> HttpResponse:
+    context = {
+        "spot_checks": open_spot_checks(actor.organization).order_by(*NEWEST_FIRST)[:OPEN_SHOWN],
+        "jobs": open_jobs(actor.organization).order_by(*NEWEST_FIRST)[:OPEN_SHOWN],
+        "table": TableView(request, JOBS, labelling_jobs(actor.organization)),
+    }
+    return render_page(request, "gates/labelling/list.html", context)
+
+
+@page(Scope.EVAL_WRITE)
+def new_job(request: HttpRequest, actor: Actor) -> HttpResponse:
+    initial = {"size": USUAL_SIZE, "ratersPerCase": 1, "set": request.GET.get("set"), "runId": request.GET.get("run")}
+    form = RunJobForm(request.POST or None, actor, initial=initial)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            return redirect(create_job(actor=actor, new=form.job()))
+    return form_page(
+        request,
+        form,
+        title="Label new anchors",
+        submit="Create job",
+        crumbs=crumbs_to_labelling(),
+        template="gates/labelling/new.html",
+    )
+
+
+@page()
+def job_detail(request: HttpRequest, actor: Actor, labelling_job_id: UUID) -> HttpResponse:
+    job = labelling_jobs(actor.organization).find(labelling_job_id)
+
+    def with_scores(cases: Sequence[LabellingCase]) -> Sequence[LabellingCase]:
+        ratings = ratings_of(job, cases)
+        for case in cases:
+            given = ", ".join(as_given(job.score_scale, rating.score) for rating in ratings[case.id])
+            waiting = html.badge("unlabelled", f"{case.labels_wanted} wanted") if not job.closed_at else None
+            vars(case)["scores"] = given or waiting
+        return cases
+
+    context = {
+        "job": job,
+        "scale": describe_scale(job.score_scale),
+        "finished": cases_in(job).filter(labels_wanted=0).count(),
+        "changeable": job.claims.filter(SCORED).count(),
+        "raters": labels_by_rater(job),
+        "table": TableView(request, CASES, cases_in(job), prepare=with_scores),
+        "crumbs": crumbs_to_labelling(),
+    }
+    return render_page(request, "gates/labelling/job.html", context)
+
+
+@page(Scope.EVAL_WRITE, post_only=True)
+def close(request: HttpRequest, actor: Actor, labelling_job_id: UUID) -> HttpResponse:
+    return redirect(close_job(actor=actor, job_id=labelling_job_id))
+
+
+@page(Scope.EVAL_WRITE)
+def promote_job(request: HttpRequest, actor: Actor, labelling_job_id: UUID) -> HttpResponse:
+    job = labelling_jobs(actor.organization).find(labelling_job_id)
+    finished = counted(cases_in(job).filter(labels_wanted=0).count(), "case")
+    return _promotion_page(
+        request,
+        PromotionForm(request.POST or None, actor, initial={"set": job.anchor_set_id, "name": job.name}),
+        lambda chosen: promotion.promote_job(actor=actor, job_id=job.id, promotion=chosen),
+        job,
+        f"The {finished} with all their labels",
+    )
+
+
+@page(Scope.EVAL_WRITE)
+def promote_spot_check(request: HttpRequest, actor: Actor, spot_check_id: UUID) -> HttpResponse:
+    spot_check = spot_checks(actor.organization).find(spot_check_id)
+    mapping = mapping_in_force(actor.organization, spot_check.metric_key)
+    initial = {"set": mapping.anchor_set_id if mapping else None, "name": spot_check.metric_key}
+    return _promotion_page(
+        request,
+        PromotionForm(request.POST or None, actor, initial=initial),
+        lambda chosen: promotion.promote_spot_check(actor=actor, spot_check_id=spot_check.id, promotion=chosen),
+        spot_check,
+        f"The {counted(spot_check.label_count, 'labelled answer')}",
+    )
+
+
+def _promotion_page(
+    request: HttpRequest, form: PromotionForm, promote: Callable[[NewPromotion], AnchorVersion], source: Any, what: str
+) -> HttpResponse:
+    if form.is_valid():
+        with refusals_shown_on(form):
+            version = promote(form.promotion())
+            messages.success(request, f"{version} is saved as a draft.")
+            return redirect(version)
+    return form_page(
+        request,
+        form,
+        title="Make anchors",
+        submit="Create draft",
+        lede=f"{what} go into a draft for an admin to review. A set keeps the anchors that it has.",
+        crumbs=[*crumbs_to_labelling(), (str(source), source.get_absolute_url())],
+        template="gates/labelling/form.html",
+    )
+
+
+JOB = "calibration/labelling/<uuid:labelling_job_id>"
+urlpatterns = [
+    path("calibration/labelling", open_work, name="labelling"),
+    path("calibration/labelling/new", new_job, name="labelling-new"),
+    path(JOB, job_detail, name="labelling-job"),
+    path(f"{JOB}/close", close, name="labelling-close"),
+    path(f"{JOB}/promote", promote_job, name="labelling-promote"),
+    path("calibration/spot-checks/<uuid:spot_check_id>/promote", promote_spot_check, name="spot-check-promote"),
+]

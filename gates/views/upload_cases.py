@@ -1,0 +1,57 @@
+"""Upload the cases of a labelling job."""
+
+from pathlib import PurePath
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+
+from calibration.views.upload_flow import upload_page
+from calibration.views.upload_purpose import FIRST_ROWS, Preview, Purpose, as_request
+from calibration.views.upload_reading import OpenedFiles
+from core.ui import formats
+from gates.services.labelling_jobs import create_job
+from gates.views.labelling import crumbs_to_labelling
+from gates.views.labelling_forms import JobForm
+from organizations.actors import Actor
+from organizations.scopes import Scope
+from organizations.views.access import page
+from readers.cases import ROLES, interpret_cases, to_cases
+from scorers.inputs import NewCase
+
+
+class CaseUpload(Purpose):
+    title = "Upload cases to label"
+    submit = "Create job"
+    template = "uploads/cases.html"
+    roles = ROLES
+    columns_hint = "Raters see the input, the output and the expected output, and nothing else"
+
+    def __init__(self, actor: Actor) -> None:
+        self.actor, self.crumbs = actor, crumbs_to_labelling()
+
+    def details(self, sent: dict[str, str], file_name: str) -> forms.Form:
+        form = JobForm({"name": PurePath(file_name).stem[:200], "ratersPerCase": "1"} | sent, self.actor)
+        form.fields["size"].required = False
+        form.fields["size"].widget.attrs["placeholder"] = "All"
+        return form
+
+    def preview(self, files: OpenedFiles, details: forms.Form) -> Preview:
+        assert isinstance(details, JobForm)
+        reading = files.read(interpreter=interpret_cases)
+        found = [NewCase(each.anchor_key, each.input, each.output, each.expected_output) for each in to_cases(reading)]
+        cases = as_request(found, list[NewCase])
+        return Preview(
+            store=lambda: create_job(actor=self.actor, new=details.job(cases)).get_absolute_url(),
+            figures=[("Cases", formats.number(len(cases)), f"From {reading.rows:,} rows")],
+            headers=["Key", "Input", "Output"],
+            rows=[[case.case_key, case.input, case.output] for case in cases[:FIRST_ROWS]],
+        )
+
+
+@page(Scope.EVAL_WRITE)
+def upload_cases(request: HttpRequest, actor: Actor) -> HttpResponse:
+    return upload_page(request, actor, CaseUpload(actor))
+
+
+urlpatterns = [path("calibration/labelling/upload", upload_cases, name="labelling-upload")]

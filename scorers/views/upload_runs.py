@@ -1,0 +1,149 @@
+"""Upload a release's scores as a run."""
+
+from typing import Any, NamedTuple
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+
+from calibration.models import MappingVersion
+from calibration.rules.states import Status
+from calibration.views.upload_flow import upload_page
+from calibration.views.upload_purpose import FIRST_ROWS, JUDGE_ROLES, Preview, Purpose, as_request
+from calibration.views.upload_reading import REREADS, OpenedFiles, field_name, select
+from core.errors import InvalidError
+from core.pagination import NEWEST_FIRST
+from core.ui import formats
+from judges.models import JudgeConfig
+from judges.selectors.configs import judge_configs
+from organizations.actors import Actor
+from organizations.scopes import Scope
+from organizations.views.access import page
+from readers.errors import Problem, ReadError
+from readers.headers import simplify
+from readers.metrics import Metric
+from readers.results import to_run
+from readers.shapes import Case
+from scorers.inputs import MAX_METRICS, NewRun
+from scorers.models import Evaluation
+from scorers.rules.results import ensure_result_count
+from scorers.selectors.lineage import resolve
+from scorers.selectors.runs import evaluations
+from scorers.services.runs import check_run, import_run
+from scorers.views.evaluations import crumbs_to
+from scorers.views.new_runs import LabelForm
+
+
+class MetricRow(NamedTuple):
+    """A metric of the file. With no judge it is left out."""
+
+    metric: Metric
+    judge: JudgeConfig | None
+    key: str
+    judge_field: forms.BoundField
+    key_field: forms.BoundField
+
+
+class RunUpload(Purpose):
+    title = "Upload a run"
+    submit = "Store run"
+    template = "uploads/run.html"
+    roles = JUDGE_ROLES
+
+    def __init__(self, request: HttpRequest, actor: Actor, evaluation: Evaluation) -> None:
+        self.request, self.actor, self.evaluation, self.crumbs = request, actor, evaluation, crumbs_to(evaluation)
+        self.judges = {str(judge.id): judge for judge in judge_configs(actor.organization).order_by("-id")}
+        approved = MappingVersion.objects.of(actor.organization).filter(status=Status.APPROVED)
+        self.approved = {key: str(judge_id) for key, judge_id in approved.values_list("key", "judge_id")}
+        newest = evaluation.runs.filter(metric_count__gt=0).order_by(*NEWEST_FIRST).first()
+        self.last_run = {metric.key: str(metric.judge_id) for metric in newest.metrics.all()} if newest else {}
+        self.rows: list[MetricRow] = []
+
+    def details(self, sent: dict[str, str], file_name: str) -> forms.Form:
+        return LabelForm(sent)
+
+    def preview(self, files: OpenedFiles, details: forms.Form) -> Preview:
+        whole = files.read()
+        if not whole.metrics:
+            raise ReadError(*whole.problems)
+        by_judge = [metric for metric in whole.metrics if metric.known.origin in ("judge", "either")]
+        self.rows = [self._row(files, each, is_alone=by_judge == [each]) for each in whole.metrics[:MAX_METRICS]]
+        chosen = [(row.metric.name, row.key, row.judge) for row in self.rows if row.judge]
+        if not chosen:
+            raise ReadError(Problem("choose the judge of each metric to store", fix="metric"))
+        metrics, sent, cases = [], [], dict[str, Case]()
+        for name, key, judge in chosen:
+            reading = files.read(metric=name, judge_scale=judge.score_scale)
+            run = to_run(reading)
+            metrics.append(reading.only_metric("judge"))
+            sent.append({"key": key, "judgeConfigId": judge.id, "results": run.results})
+            cases |= {case.case_key: case for case in run.cases}
+            ensure_result_count(sum(len(metric["results"]) for metric in sent))
+        files.show_as_used(*metrics)
+        if len({key for _, key, _ in chosen}) < len(chosen):
+            raise InvalidError("Two metrics have the same key. Give each its own, or leave one out.")
+        new = as_request({"cases": list(cases.values()) or None, "metrics": sent}, NewRun)
+        return self._describe(new, details, metrics)
+
+    def _row(self, files: OpenedFiles, metric: Metric, *, is_alone: bool) -> MetricRow:
+        """It starts as the metric of that name was last stored, or else as its approved mapping would have it."""
+        usual = self.approved | self.last_run
+        named = [key for key in usual if simplify(key) == simplify(metric.name) and metric.known.origin != "human"]
+        likely = named or (list(self.last_run or self.approved) if is_alone else [])
+        judge_name, key_name = field_name("judge", metric.name), field_name("key", metric.name)
+        judge_id = files.form.initial.setdefault(judge_name, usual[likely[0]] if len(likely) == 1 else "")
+        of_judge = [key for key in likely or usual if usual[key] == judge_id] if is_alone else []
+        key = next(iter(named or (of_judge if len(of_judge) == 1 else [metric.name])))
+        judges = [(number, f"{judge.name} (#{number}, {judge.score_scale})") for number, judge in self.judges.items()]
+        judge_field = select("Judge", [("", "Leave this metric out"), *judges])
+        key_field = forms.CharField(required=False, widget=forms.TextInput(REREADS | {"placeholder": key}))
+        return MetricRow(
+            metric,
+            self.judges.get(judge_id),
+            files.sent.get(key_name, "").strip() or key,
+            judge_field.get_bound_field(files.form, judge_name),
+            key_field.get_bound_field(files.form, key_name),
+        )
+
+    def _describe(self, new: NewRun, details: forms.Form, metrics: list[Metric]) -> Preview:
+        sources = check_run(actor=self.actor, cases=(), metrics=new.metrics)
+        withheld = [each for each in resolve(self.actor.organization, sources) if each.withheld]
+        cautions = [f"{each.key} will be stored raw. {each.withheld.message}" for each in withheld if each.withheld]
+        if missing := sorted(self.last_run.keys() - {metric.key for metric in new.metrics}):
+            cautions.append(f"The last run also had {', '.join(missing)}. A gate on a metric that a run lacks blocks.")
+        if not new.cases:
+            cautions.append("The file has no inputs or outputs, so nobody can read or spot-check these cases here.")
+        results = [result for metric in new.metrics for result in metric.results]
+        failed = sum(result.status is not None for result in results)
+        first, scale = new.metrics[0], sources[0].scale
+        texts = {case.case_key: [case.input, case.output] for case in (new.cases or [])[:FIRST_ROWS]}
+        return Preview(
+            store=lambda: self._store(new, details.cleaned_data),
+            figures=[
+                ("Cases", formats.number(len({result.case_key for result in results})), ""),
+                ("Scores", formats.number(len(results) - failed), f"From {metrics[0].scale}" * (len(metrics) == 1)),
+                ("Failed calls", formats.number(failed), "Never counted as a score"),
+            ],
+            headers=["Case", *(["Input", "Output"] if texts else []), f"Raw score, {first.key}"],
+            rows=[
+                [result.case_key, *texts.get(result.case_key, []), result.outcome(scale)]
+                for result in first.results[:FIRST_ROWS]
+            ],
+            cautions=cautions,
+        )
+
+    def _store(self, new: NewRun, given: dict[str, Any]) -> str:
+        new.label = given["label"] or None
+        run = import_run(actor=self.actor, evaluation_id=self.evaluation.id, new=new)
+        messages.success(self.request, f"{run} is stored.")
+        return run.get_absolute_url()
+
+
+@page(Scope.RUNS_WRITE)
+def upload_run(request: HttpRequest, actor: Actor, evaluation_id: int) -> HttpResponse:
+    evaluation = evaluations(actor.organization).find(evaluation_id)
+    return upload_page(request, actor, RunUpload(request, actor, evaluation))
+
+
+urlpatterns = [path("calibration/evaluations/<int:evaluation_id>/runs/upload", upload_run, name="run-upload")]

@@ -1,0 +1,96 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.db.models import F
+from django.test import Client
+
+from calibration.models import AnchorVersion, Upload
+from calibration.rules.uploads import unpack
+from calibration.services.uploads import MOST_PENDING, delete_old_uploads
+from judges.tasks import CHORES
+from tests.support.calibration import approved_mapping
+from tests.support.cast import person
+from tests.support.uploads import Pending, drop, file
+from tests.uploads.test_upload_anchors import PAGE, STARS
+
+
+def test_confirming_twice_at_once_stores_one_version_and_keeps_no_file(transactional_db, member):
+    upload = drop(member, PAGE, STARS)
+
+    def confirm(_):
+        client = Client()
+        client.cookies.update(member.client.cookies)
+        try:
+            return client.post(upload.url, {"confirm": "", "scale": "1-5"}).url
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(4) as pool:
+        addresses = set(pool.map(confirm, range(4)))
+
+    assert addresses == {AnchorVersion.objects.get().get_absolute_url()} == {member.client.get(upload.url).url}
+    assert unpack(Upload.objects.get().files) == []
+
+
+def test_a_pending_file_is_private_to_its_person_organization_and_page(admin, member, outsider):
+    upload = drop(member, PAGE, STARS)
+    query = upload.url.partition("?")[2]
+    drift_page = f"/calibration/mappings/{approved_mapping(admin)['id']}/drift/upload?{query}"
+    for other in (Pending(admin, upload.url), Pending(outsider, upload.url), Pending(member, drift_page)):
+        assert "That upload is gone" in other.preview(confirm="", scale="1-5")
+
+    elsewhere = person("member", organization="Elsewhere", email=member.user.email)
+    session = member.client.session
+    session["organization_id"] = str(elsewhere.organization.id)
+    session.save()
+    assert "That upload is gone" in upload.preview()
+    assert not AnchorVersion.objects.filter(created_by=member.user).exists()
+
+
+def test_the_admin_shows_nothing_of_a_pending_file(admin, member):
+    drop(member, PAGE, STARS)
+    page = admin.client.get(f"/admin/calibration/upload/{Upload.objects.get().id}/change/").text
+    assert "member@example.com" in page
+    assert "file-1.csv" not in page
+
+
+@pytest.mark.parametrize("fields", [{"discard": ""}, {"remove": "0"}])
+def test_discarding_deletes_the_file(member, fields):
+    assert "Drop a file here" in drop(member, PAGE, STARS).preview(**fields)
+    assert not Upload.objects.exists()
+
+
+def test_an_old_upload_cannot_be_confirmed_and_a_worker_deletes_it(member):
+    old = drop(member, PAGE, STARS)
+    Upload.objects.update(created_at=F("created_at") - timedelta(hours=7))
+    recent = drop(member, PAGE, STARS)
+    assert "That upload is gone" in old.preview(confirm="", scale="1-5")
+
+    delete_old_uploads()
+
+    assert delete_old_uploads in CHORES
+    assert str(Upload.objects.get().id) in recent.url
+
+
+def test_a_person_holds_only_their_newest_uploads(member):
+    uploads = [drop(member, PAGE, STARS) for _ in range(MOST_PENDING + 1)]
+    assert ["is gone" in upload.preview() for upload in uploads] == [True] + [False] * MOST_PENDING
+
+
+def test_an_oversize_form_is_refused_before_any_of_it_is_read(member):
+    class Unreadable:
+        def read(self, *_):
+            raise AssertionError("the body was read")
+
+        readline = read
+
+    response = member.client.post(PAGE, CONTENT_LENGTH=str(257 * 2**20), **{"wsgi.input": Unreadable()})
+    assert response.status_code == 413
+    assert "at most 256 MB" in response.text
+
+
+def test_a_viewer_can_drop_nothing(viewer):
+    assert viewer.client.post(PAGE, {"file": file(STARS)}).status_code == 403
+    assert not Upload.objects.exists()
