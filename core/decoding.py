@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from core.errors import InvalidError
+from core.nulls import without_optional_nulls
 from core.structs import MAX_DEPTH, Path, find_unstorable
 
 T = TypeVar("T")
@@ -16,6 +17,8 @@ ROW_KEYS = ("anchorKey", "caseKey")
 ENVELOPE_DEPTH = 5
 LOCATED = re.compile(r"(?P<problem>.*?)(?: - at `(?:key` in `)?\$(?P<path>[^`]*)`)?", re.DOTALL)
 PLAIN_WORDS = {
+    " | null`": "`",
+    "`int | str`": "text or an integer",
     "Object missing required field": "missing required field",
     "Object contains unknown field": "unknown field",
     "Invalid enum value": "unknown value",
@@ -28,6 +31,7 @@ PLAIN_WORDS = {
     "`bool`": "true or false",
     "`array`": "a list",
     "`object`": "an object",
+    "`uuid`": "a UUID",
     "Expected": "expected",
 }
 
@@ -36,7 +40,7 @@ def decode_json(body: bytes, into: type[T]) -> T:
     if b"\\u0000" in body:
         _refuse_unreadable(body)
     try:
-        return msgspec.json.decode(body, type=into)
+        return _decode(body, into)
     except msgspec.ValidationError as error:
         raise _located(error, msgspec.Raw(body)) from None
     except RecursionError:
@@ -53,6 +57,15 @@ def convert(data: Any, into: type[T], *, strict: bool = True) -> T:
         return msgspec.convert(data, into, strict=strict)
     except msgspec.ValidationError as error:
         raise _located(error, data) from None
+
+
+def _decode(body: bytes, into: type[T]) -> T:
+    try:
+        return msgspec.json.decode(body, type=into)
+    except msgspec.ValidationError as error:
+        if "got `null`" not in str(error):
+            raise
+    return msgspec.json.decode(without_optional_nulls(body, into), type=into)
 
 
 def _refuse_unreadable(body: bytes) -> None:
