@@ -15,13 +15,18 @@ from cli.client.files import File, FileOptions, Metrics
 @command
 def gate(
     file: File,
-    evaluation: Annotated[str, typer.Option(help="The suite that was run. It is created if it is new.")],
+    evaluation: Annotated[
+        str, typer.Option(help="The suite that was run. Created if new, unless a key gates.")
+    ],
     key: Annotated[list[str], typer.Option(help="The metric's mapping key. Repeat it for several metrics.")],
     judge: Annotated[list[str], typer.Option(help="The judge's name or id: one for all keys, or one for each.")],
     options: FileOptions,
     metric: Metrics = None,
     label: Annotated[str | None, typer.Option(help="A name for this run, such as its branch.")] = None,
     baseline: Annotated[str | None, typer.Option(help="Compare with the newest earlier run of this label.")] = None,
+    new_evaluation: Annotated[
+        bool, typer.Option("--new-evaluation", help="Create the evaluation although a key gates another one.")
+    ] = False,
     scores_only: Annotated[bool, typer.Option("--scores-only", help="Upload no inputs or outputs.")] = False,
     summary: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a Markdown summary.")] = None,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a JUnit XML report.")] = None,
@@ -38,8 +43,8 @@ def gate(
     if scores_only:
         del body["cases"]
     with output.progress("Uploading the run") as show:
-        path = f"{names.EVALUATIONS}/{names.evaluation_or_new(api, evaluation)['id']}/runs/import"
-        run = api.post(path, body)
+        suite = names.evaluation_or_new(api, evaluation, unless_gated=[] if new_evaluation else key)
+        run = api.post(f"{names.EVALUATIONS}/{suite['id']}/runs/import", body)
         show("Waiting for the verdict")
         verdict = api.post(f"/api/runs/{run['runId']}/verdicts", {"baselineRunId": baseline_id})
     output.warn(

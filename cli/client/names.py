@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from cli.client import output
@@ -70,9 +71,18 @@ def evaluation(api: Api, name: str) -> Record | None:
     return found or (api.get(f"{EVALUATIONS}/{name}") if _NUMBER.fullmatch(name) else None)
 
 
-def evaluation_or_new(api: Api, name: str) -> Record:
+def evaluation_or_new(api: Api, name: str, *, unless_gated: Sequence[str] = ()) -> Record:
+    """A new evaluation has no threshold, so for a key that gates elsewhere a misspelt name would let anything pass."""
     if found := evaluation(api, name):
         return found
+    for key in unless_gated:
+        if threshold := api.newest(THRESHOLDS, metricKey=key, status="approved"):
+            gated = api.get(f"{EVALUATIONS}/{threshold['evaluationId']}")["name"]
+            raise CommandError(
+                f"No evaluation is called '{name}', and '{key}' gates the evaluation '{gated}'. "
+                "Correct the name, or add --new-evaluation to start one that gates nothing yet.",
+                "NOT_FOUND",
+            )
     # Parallel jobs that all find it missing must end up with the same one.
     once = f"evaluation-{hashlib.sha256(name.encode()).hexdigest()}"
     try:

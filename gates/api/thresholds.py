@@ -73,6 +73,13 @@ def present_threshold(threshold: Threshold) -> ThresholdRecord:
 
 
 @endpoint(Scope.EVAL_READ)
+def list_all_thresholds(actor: Actor, query: ThresholdQuery) -> Page[ThresholdSummary]:
+    """The thresholds of every evaluation."""
+    found = thresholds(actor.organization).matching(metric_key=query.metric_key, status=query.status)
+    return paginate(found, query, summarize_threshold)
+
+
+@endpoint(Scope.EVAL_READ)
 def list_thresholds(actor: Actor, evaluation_id: int, query: ThresholdQuery) -> Page[ThresholdSummary]:
     evaluation = evaluations(actor.organization).find(evaluation_id)
     found = thresholds(actor.organization).matching(
@@ -107,6 +114,7 @@ def withdraw_threshold(actor: Actor, threshold_id: UUID, body: RationaleInput) -
 
 urlpatterns = [
     route("api/evaluations/<int:evaluation_id>/thresholds", get=list_thresholds, post=propose_threshold),
+    route("api/thresholds", get=list_all_thresholds),
     route("api/thresholds/<uuid:threshold_id>", get=read_threshold),
     route("api/thresholds/<uuid:threshold_id>/review", post=review_threshold),
     route("api/thresholds/<uuid:threshold_id>/withdraw", post=withdraw_threshold),

@@ -63,6 +63,14 @@ def test_with_a_ci_key_a_misspelt_evaluation_does_not_disarm_the_gate(terminal, 
     assert "No evaluation is called 'Suite'" in gate(scores(60), expect=2)["error"]["message"]
 
 
+def test_an_unknown_evaluation_is_not_created_for_a_key_that_gates_another(terminal, gate, admin):
+    require(terminal, "--minimum", 50, evaluation="Suites")
+
+    assert "'quality' gates the evaluation 'Suites'" in gate(scores(20), expect=2)["error"]["message"]
+    assert [each["name"] for each in admin.get("/api/evaluations")["data"]] == ["Suites"]
+    assert gate(scores(20), "--new-evaluation")["verdict"] == "informational"
+
+
 def test_a_name_that_two_evaluations_share_is_not_guessed(gate, admin):
     for _ in range(2):
         admin.post("/api/evaluations", {"name": "Suite"})
