@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from django.contrib import admin
-from django.db.models import Q
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
 
 from calibration import models
 from calibration.inputs import NewDriftResolution
