@@ -100,15 +100,22 @@ def _fill(reading: Reading) -> None:
     found = find_metrics(table, layout)
     reading.metric_names = [metric.name for metric in found]
     reading.metrics = _named(found, options.metric)
-    scale_column = layout.roles.get("scale")
     reading.problems += first_few(
-        problem for metric in reading.metrics for problem in apply_scale(metric, table, scale_column, options)
+        problem
+        for metric in reading.metrics
+        for problem in apply_scale(metric, table, _scale_column(reading, metric), options)
     )
     if "input" in layout.roles and (blank := sum(map(is_blank, reading.cells("input")))):
         reading.notes.append(f"Rows with an empty input: {blank:,}.")
     if "key" in layout.roles:
         reading.keys = with_variants(reading, table.names(layout.roles["key"]))
         reading.problems += first_few(_key_problems(reading, reading.keys))
+
+
+def _scale_column(reading: Reading, metric: Metric) -> str | None:
+    """In downloaded anchors it speaks of people's scores, and not of a judge's that someone has added beside them."""
+    is_added = reading.table.exact and "humanScore" in reading.table.columns and metric.known.origin != "human"
+    return None if is_added else reading.layout.roles.get("scale")
 
 
 def with_variants(reading: Reading, keys: list[str]) -> list[str]:

@@ -96,10 +96,10 @@ class AnchorUpload(Purpose):
             figures=[
                 ("Anchors", formats.number(len(new)), f"From {reading.rows:,} rows"),
                 ("Ratings", formats.number(metric.count), f"By {len(raters):,} raters" if raters else "One an anchor"),
-                ("Mean score", formats.number(sum(scores) / max(len(scores), 1)), f"On 0 to 100, from {metric.scale}"),
+                ("Mean score", formats.number(sum(scores) / max(len(scores), 1)), f"Converted from {metric.scale}"),
             ],
-            headers=["Key", "Input", "Output", "Human score"],
-            rows=[[each.anchor_key, each.input, each.output, each.human_score or 0.0] for each in new[:FIRST_ROWS]],
+            headers=["Key", "Human score", "Input", "Output"],
+            rows=[[each.anchor_key, each.human_score, each.input, each.output] for each in new[:FIRST_ROWS]],
         )
         if unscored := _unscored_rows(metric):
             preview.cautions.append(f"Rows with no score are left out: {unscored:,}.")

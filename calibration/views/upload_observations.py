@@ -125,7 +125,7 @@ def _preview(
             ("Anchors", formats.number(len(keys)), f"All of {version}"),
             ("Runs", formats.number(len(runs)), "Each covers every anchor"),
             ("Failed calls", formats.number(len(keys) * len(runs) - len(raw)), "Never counted as a score"),
-            ("Raw mean", formats.number(fmean(raw) if raw else None), f"On 0 to 100, from {metrics[0].scale}"),
+            ("Raw mean", formats.number(fmean(raw) if raw else None), f"Converted from {metrics[0].scale}"),
         ],
         headers=["Anchor", "Human score", *(f"Raw score, run {number}" for number in range(1, len(shown) + 1))],
         rows=[list(row) for row in zip(keys[:FIRST_ROWS], human, *shown, strict=False)],

@@ -1,6 +1,6 @@
 """An upload's files, opened, and the form in which a person corrects how they are read."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any, NamedTuple, cast
@@ -50,7 +50,7 @@ def select(label: str, choices: Sequence[tuple[str, str]]) -> forms.CharField:
 class OpenedFiles:
     """Every file is read by the same choices, which are offered from the first."""
 
-    def __init__(self, files: Sequence[HeldFile], sent: Mapping[str, str], roles: Sequence[str]) -> None:
+    def __init__(self, files: Sequence[HeldFile], sent: dict[str, str], roles: Sequence[str]) -> None:
         self.sent, self.roles = sent, roles
         self.names = [file.name for file in files if not file.is_cases]
         self.tables = [self._open(file) for file in files if not file.is_cases]
@@ -99,20 +99,24 @@ class OpenedFiles:
         reading = interpreter(self.table(index, options), options)
         if index == 0:
             self.layout, self.notes = reading.layout, reading.notes
+            self._show_scale(reading.metrics)
         return reading
 
     def read_chosen_metric(self, index: int = 0, **further: Any) -> Reading:
         """For a page that uses one of the file's metrics, and so asks which."""
         reading = self.read(index, metric=self.sent.get("metric") or None, **further)
         if index == 0:
+            # The choice lapses when a change to the columns takes that metric away.
+            if reading.options.metric and reading.options.metric not in reading.metric_names:
+                del self.sent["metric"]
+                reading = self.read(**further)
             self.metric_names = reading.metric_names
         return reading
 
     def show_as_used(self, *metrics: Metric) -> None:
         """Of the columns that hold scores, only those of these metrics are stored."""
         self.layout.scores = {metric.name: list({score.column for score in metric.scores}) for metric in metrics}
-        if len(metrics) == 1 and metrics[0].scale:
-            self.form.fields["scale"].widget.attrs["placeholder"] = str(metrics[0].scale)
+        self._show_scale(metrics)
 
     def fields(self, problems: Sequence[Problem]) -> list[forms.BoundField]:
         """The choices that concern the whole file. Those that would put a problem right are marked."""
@@ -156,6 +160,10 @@ class OpenedFiles:
                 ShownColumn(_printable(name), samples, choice.get_bound_field(self.form, field), name in found)
             )
         return shown
+
+    def _show_scale(self, metrics: Sequence[Metric]) -> None:
+        if scales := dict.fromkeys(str(metric.scale) for metric in metrics if metric.scale):
+            self.form.fields["scale"].widget.attrs["placeholder"] = "; ".join(scales)
 
     def _open(self, file: HeldFile) -> Table:
         with self.blaming(file.name):

@@ -163,7 +163,7 @@ def _promotion_page(
         submit="Create draft",
         lede=f"{what} go into a draft for an admin to review. A set keeps the anchors that it has.",
         crumbs=[*crumbs_to_labelling(), (str(source), source.get_absolute_url())],
-        template="gates/labelling/form.html",
+        template="gates/labelling/promote.html",
     )
 
 

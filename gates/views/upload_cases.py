@@ -32,8 +32,8 @@ class CaseUpload(Purpose):
 
     def details(self, sent: dict[str, str], file_name: str) -> forms.Form:
         form = JobForm({"name": PurePath(file_name).stem[:200], "ratersPerCase": "1"} | sent, self.actor)
-        form.fields["size"].required = False
-        form.fields["size"].widget.attrs["placeholder"] = "All"
+        size = form.fields["size"]
+        size.label, size.required, size.widget.attrs["placeholder"] = "Cases", False, "All"
         return form
 
     def preview(self, files: OpenedFiles, details: forms.Form) -> Preview:

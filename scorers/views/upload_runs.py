@@ -21,7 +21,7 @@ from organizations.actors import Actor
 from organizations.scopes import Scope
 from organizations.views.access import page
 from readers.errors import Problem, ReadError
-from readers.headers import simplify
+from readers.headers import score_origin, simplify
 from readers.metrics import Metric
 from readers.results import to_run
 from readers.shapes import Case
@@ -110,6 +110,9 @@ class RunUpload(Purpose):
         sources = check_run(actor=self.actor, cases=(), metrics=new.metrics)
         withheld = [each for each in resolve(self.actor.organization, sources) if each.withheld]
         cautions = [f"{each.key} will be stored raw. {each.withheld.message}" for each in withheld if each.withheld]
+        for metric, stored in zip(metrics, new.metrics, strict=True):
+            if not score_origin(metric.name) and simplify(metric.name) != simplify(stored.key):
+                cautions.append(f"The file's {metric.name} will be stored as {stored.key}.")
         if missing := sorted(self.last_run.keys() - {metric.key for metric in new.metrics}):
             cautions.append(f"The last run also had {', '.join(missing)}. A gate on a metric that a run lacks blocks.")
         if not new.cases:
@@ -121,13 +124,13 @@ class RunUpload(Purpose):
         return Preview(
             store=lambda: self._store(new, details.cleaned_data),
             figures=[
-                ("Cases", formats.number(len({result.case_key for result in results})), ""),
-                ("Scores", formats.number(len(results) - failed), f"From {metrics[0].scale}" * (len(metrics) == 1)),
+                ("Cases", formats.number(len({result.case_key for result in results})), "Each under its key"),
+                ("Scores", formats.number(len(results) - failed), ", ".join(each.key for each in new.metrics)),
                 ("Failed calls", formats.number(failed), "Never counted as a score"),
             ],
-            headers=["Case", *(["Input", "Output"] if texts else []), f"Raw score, {first.key}"],
+            headers=["Case", "Raw score", *(["Input", "Output"] if texts else [])],
             rows=[
-                [result.case_key, *texts.get(result.case_key, []), result.outcome(scale)]
+                [result.case_key, result.outcome(scale), *texts.get(result.case_key, [])]
                 for result in first.results[:FIRST_ROWS]
             ],
             cautions=cautions,

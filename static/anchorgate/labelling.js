@@ -140,7 +140,7 @@ async function send() {
   }
   if (unsent.length || retrySkipped) send();
   else if (isFinishing) finish.submit();
-  else timer = setTimeout(renew, current() ? RENEW_MS : RETRY_MS);
+  else timer = setTimeout(renew, current() || desk.done === desk.total ? RENEW_MS : RETRY_MS);
 }
 
 async function visit(request) {
@@ -176,6 +176,8 @@ function wake() {
   if (wasIdle) send();
 }
 
+// A clicked button gives up the focus, or Space would press it again for the next case where it was meant to scroll.
+on("click", ".desk-controls button", (button, event) => event.detail && !number && button.blur());
 // The second click of a double click would land on the next case.
 on("click", "[data-score]", (button, event) => event.detail > 1 || answer(Number(button.dataset.score)));
 on("click", "#back", () => lookAt(previous()));

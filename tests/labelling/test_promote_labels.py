@@ -19,6 +19,7 @@ def test_finished_cases_become_a_new_set_with_their_ratings_and_source(admin, me
     version = member.post(f"{JOBS}/{job['id']}/promote", expect=201)
 
     anchors = anchors_in(admin, version)
+    assert f'href="{job["url"]}"' in admin.client.get(version["url"]).text
     assert (version["name"], version["status"]) == ("Helpfulness", "draft")
     assert {key: anchor["humanScore"] for key, anchor in anchors.items()} == {"k0": 12.5, "k1": 50, "k2": 87.5}
     assert anchors["k0"]["ratings"] == [

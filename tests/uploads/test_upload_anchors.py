@@ -144,3 +144,8 @@ def test_a_files_text_stays_text(member):
     assert "&lt;script&gt;x" in page
     assert "<script>x" not in page
     assert "<img src=x>" not in page
+
+
+def test_a_chosen_metric_lapses_when_its_column_is_left_out(member):
+    upload = drop(member, PAGE, table("id,input,tone_score,fact_score", [(key, key, 1, 5) for key in "abc"]))
+    assert "Mean score 100.0" in upload.preview(scale="1-5", metric="tone_score", **read_as(tone_score="ignored"))

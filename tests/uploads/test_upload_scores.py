@@ -105,3 +105,12 @@ def test_a_tools_export_is_read_as_it_is(admin):
     assert "say which the file uses" in upload.preview()
     assert "promptfoo" in upload.preview(scale="0-1")
     assert raw_scores(admin, upload.confirm(scale="0-1"))
+
+
+def test_scores_added_to_downloaded_anchors_are_on_the_judges_scale_and_not_on_peoples(admin):
+    page = fit_page(admin, scoreScale={"min": 1, "max": 5})
+    download = admin.client.get(page.partition("/fit")[0] + "/download")
+    header, *rows = b"".join(download.streaming_content).decode().splitlines()
+    scored = table(f"{header},score", [(row, 2 + 2 * (number >= 30)) for number, row in enumerate(rows)])
+    outcomes = MappingVersion.objects.get(id=drop(admin, page, scored).confirm()).calibration_run.outcomes
+    assert outcomes == [[25] * 30 + [75] * 30]
