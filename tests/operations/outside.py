@@ -24,8 +24,8 @@ def free_port():
 
 
 class OutsidePostgres:
-    def __init__(self, programs, folder):
-        self.programs, self.folder, self.port = programs, folder, free_port()
+    def __init__(self, programs, folder, fsync="off"):
+        self.programs, self.folder, self.port, self.fsync = programs, folder, free_port(), fsync
         self.user = "nobody" if os.geteuid() == 0 else None
         (folder / "password").write_text(PASSWORD)
         if self.user:
@@ -35,7 +35,7 @@ class OutsidePostgres:
         self.start()
 
     def start(self):
-        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
+        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync={self.fsync}"
         self._run("pg_ctl", "start", "--log=log", f"--options={options}")
 
     def stop(self):
