@@ -41,7 +41,9 @@ class Guard(BaseConstraint):
     def trigger(self, table: str, *, fires: str, refuse_if: str, message: str) -> list[str]:
         quoted = message.replace("'", "''")
         return [
-            f"""CREATE FUNCTION {self.name}() RETURNS trigger LANGUAGE plpgsql SET search_path = public, pg_temp AS $$
+            # A function keeps its plans, so one made while a table was small must not read the whole table for good.
+            f"""CREATE FUNCTION {self.name}() RETURNS trigger LANGUAGE plpgsql
+            SET search_path = public, pg_temp SET enable_seqscan = off SET jit = off AS $$
             BEGIN
                 IF {refuse_if} THEN
                     RAISE integrity_constraint_violation USING MESSAGE = '{quoted}';
@@ -117,9 +119,10 @@ class PartOf(Guard):
             fires=f"AFTER INSERT ON {table} REFERENCING NEW TABLE AS added FOR EACH STATEMENT",
             refuse_if=f"""EXISTS (
                 SELECT FROM (SELECT DISTINCT organization_id, {column} FROM added) link
-                LEFT JOIN {parent} parent ON parent.id = link.{column} AND parent.organization_id = link.organization_id
-                WHERE parent.id IS NULL
-                   OR parent.{options["count_column"]} < (SELECT count(*) FROM {table} WHERE {column} = parent.id)
+                WHERE (SELECT count(*) FROM {table} WHERE {column} = link.{column}) > coalesce((
+                    SELECT {options["count_column"]} FROM {parent}
+                    WHERE id = link.{column} AND organization_id = link.organization_id
+                ), -1)
             )""",
             message=f"rows of {table} must be among those declared by a {parent} of the same organization",
         )

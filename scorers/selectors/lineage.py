@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from uuid import UUID
 
-from django.db import connection
-
 from calibration.models import MappingVersion
 from calibration.models.blocks import UNRESOLVED_BLOCK
 from calibration.rules.comparability import Reason
 from calibration.rules.states import JudgeState, Standing, Status, state_under
 from calibration.selectors.mappings import judge_state, mappings
+from core.prepared import fetch
 from organizations.models import Organization
 from scorers.models import ScorerVersion
 from scorers.rules.withholding import BOUND_AS_NOT_COMPARABLE, UNBOUND, Candidate, why_withheld
@@ -25,11 +24,11 @@ STANDING = f"mapping.id, mapping.status, {UNRESOLVED_BLOCK.format(hash='mapping.
 BOUND = f"""
     SELECT DISTINCT ON (scorer_version_id) scorer_version_id, binding.id, {STANDING}
     FROM scorers_binding binding LEFT JOIN calibration_mappingversion mapping ON mapping.id = mapping_id
-    WHERE binding.organization_id = %s AND scorer_version_id = ANY(%s)
+    WHERE binding.organization_id = $1 AND scorer_version_id = ANY($2)
     ORDER BY scorer_version_id, binding.sequence DESC"""
 IN_FORCE = f"""
     SELECT DISTINCT ON (key) key, NULL, {STANDING} FROM calibration_mappingversion mapping
-    WHERE organization_id = %s AND key = ANY(%s) AND status NOT IN ('draft', 'rejected')
+    WHERE organization_id = $1 AND key = ANY($2) AND status NOT IN ('draft', 'rejected')
     ORDER BY key, version DESC"""
 
 # A binding's id, then a mapping's id, status and whether it has blocking drift.
@@ -72,11 +71,7 @@ def judge_state_now(organization: Organization, *, key: str, judge_id: int, mapp
 
 
 def _links(query: str, organization: Organization, wanted: list[str] | list[UUID]) -> dict[str | UUID, Link]:
-    if not wanted:
-        return {}
-    with connection.cursor() as cursor:
-        cursor.execute(query, [organization.id, wanted])
-        return {row[0]: row[1:] for row in cursor.fetchall()}
+    return {row[0]: row[1:] for row in fetch(query, organization, wanted)} if wanted else {}
 
 
 def _resolved(source: Source, link: Link) -> Resolution:

@@ -3,6 +3,7 @@ from collections.abc import Iterable
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from core.pagination import NEWEST_FIRST
+from core.prepared import prepared
 from organizations.models import Organization, TenantQuerySet
 from scorers.models import Case, Evaluation, ReleaseArtifact, Run, Scoring
 
@@ -53,8 +54,13 @@ def release_artifacts(organization: Organization) -> TenantQuerySet[ReleaseArtif
 
 
 def metrics_of(organization: Organization, run_id: int) -> list[Scoring]:
-    metrics = list(Scoring.objects.of(organization).filter(run_id=run_id))
+    metrics = _scorings_of(organization, run_id)
     if not metrics:
         # Either the run is empty, or this raises because there is none.
         runs(organization).find(run_id)
     return metrics
+
+
+@prepared
+def _scorings_of(organization: Organization, run_id: int) -> QuerySet[Scoring]:
+    return Scoring.objects.of(organization).filter(run_id=run_id)

@@ -9,6 +9,7 @@ import numpy as np
 from calibration.stats.runs import summarize_run
 from calibration.stats.values import Floats, rounded
 from core.copying import copy_rows
+from core.prepared import insert
 from organizations.actors import Actor
 from scorers.models import Result, Run, Scoring
 from scorers.rules.columns import content_hash_of, mapped_scores
@@ -20,7 +21,8 @@ COLUMNS = ("id", "organization", "scoring", "case_key", "status", "raw_score", "
 
 def write_results(*, actor: Actor, run: Run | None, metrics: Sequence[tuple[Resolution, Scores]]) -> list[Scoring]:
     """Call this in the transaction that resolved the mappings, under the shared lifecycle lock."""
-    scorings = Scoring.objects.bulk_create(_scoring(actor, run, resolution, scores) for resolution, scores in metrics)
+    scorings = [_scoring(actor, run, resolution, scores) for resolution, scores in metrics]
+    insert(scorings)
     rows = (result_rows(scoring, scores) for scoring, (_, scores) in zip(scorings, metrics, strict=True))
     copy_rows(Result, COLUMNS, chain.from_iterable(rows))
     return scorings

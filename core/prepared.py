@@ -1,0 +1,112 @@
+"""The fast path for few rows: statements that Django builds once and PostgreSQL plans once.
+
+Building and planning a query by primary key costs ten times as much as running it, so what runs on every request, and
+in every write of a result or a verdict, comes through here. PostgreSQL may keep one plan for all arguments: prepare
+only what an index answers whichever they are.
+"""
+
+import inspect
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import msgspec
+import psycopg
+from django.db import DEFAULT_DB_ALIAS, connection, connections, models
+from django.db.models.expressions import RawSQL
+from django.db.models.query import ModelIterable, get_related_populators  # type: ignore[attr-defined]
+
+P = ParamSpec("P")
+Row = TypeVar("Row")
+
+
+def fetch(sql: str, *arguments: Any) -> list[Any]:
+    """The rows of a statement whose arguments are $1, $2 and so on. A model stands for its primary key."""
+    database: Any = connections[DEFAULT_DB_ALIAS]
+    database.ensure_connection()
+    session = database.connection
+    # Django keeps preparation off, and its own statements, which hold their values, should not be remembered.
+    session.prepare_threshold = 0
+    try:
+        with database.wrap_database_errors, psycopg.RawCursor(session) as cursor:
+            database._prepare_cursor(cursor).execute(sql, [_plain(argument) for argument in arguments])
+            return cursor.fetchall()
+    finally:
+        session.prepare_threshold = None
+
+
+def insert(rows: Sequence[models.Model]) -> None:
+    """Like `bulk_create` for rows of one model whose primary key the database gives."""
+    sql, fields = _insertion(type(rows[0]))
+    values = msgspec.json.encode([{field: getattr(row, field) for field in fields} for row in rows]).decode()
+    for row, (pk,) in zip(rows, fetch(sql, values), strict=True):
+        row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
+
+
+class prepared(Generic[P, Row]):  # noqa: N801
+    """Decorates a function that builds a queryset. Calling it then gives a list of that queryset's models or tuples.
+
+    The function runs once, with placeholders: it may filter by its arguments, but not look at them. Where an argument
+    is a collection, use `__any` in place of `__in`.
+    """
+
+    def __init__(self, build: Callable[P, models.QuerySet[Any, Row]]) -> None:
+        self._build = build
+
+    def __call__(self, *arguments: P.args, **named: P.kwargs) -> list[Row]:
+        assert not named, "placeholders are numbered, so arguments go by position"
+        sql, read = self._compiled
+        return read(fetch(sql, *arguments))
+
+    @cached_property
+    def _compiled(self) -> tuple[str, Callable[[list[Any]], list[Row]]]:
+        count = len(inspect.signature(self._build).parameters)
+        build: Callable[..., Any] = self._build
+        queryset = build(*(RawSQL(f"${number}", []) for number in range(1, count + 1)))
+        compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        sql = connection.ops.compose_sql(*compiler.as_sql())  # type: ignore[attr-defined]
+        converters = compiler.get_converters([column for column, _, _ in compiler.select])
+        make = _model_maker(compiler) if queryset._iterable_class is ModelIterable else tuple
+        return sql, lambda rows: [make(row) for row in compiler.apply_converters(rows, converters)]
+
+
+@models.Field.register_lookup
+@models.ForeignKey.register_lookup
+class AnyOf(models.Lookup):
+    lookup_name = "any"
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        (column, before), (values, after) = self.process_lhs(compiler, connection), compiler.compile(self.rhs)
+        return f"{column} = ANY({values})", (*before, *after)
+
+
+def _model_maker(compiler: Any) -> Callable[[Any], Any]:
+    """What iterating a queryset does to each row: the model, what `select_related` brought, and the annotations."""
+    model, positions = compiler.klass_info["model"], compiler.klass_info["select_fields"]
+    own = slice(positions[0], positions[-1] + 1)
+    names = [column.target.attname for column, _, _ in compiler.select[own]]
+    populators = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+
+    def make(row: Any) -> Any:
+        made = model.from_db(DEFAULT_DB_ALIAS, names, row[own])
+        for populator in populators:
+            populator.populate(row, made)
+        for name, position in compiler.annotation_col_map.items():
+            setattr(made, name, row[position])
+        return made
+
+    return make
+
+
+@cache
+def _insertion(model: type[models.Model]) -> tuple[str, list[str]]:
+    table, fields = model._meta.db_table, [field.attname for field in model._meta.concrete_fields if not field.primary_key]
+    columns = ", ".join(f'"{field}"' for field in fields)
+    rows = f"SELECT {columns} FROM json_populate_recordset(NULL::{table}, $1)"
+    return f"INSERT INTO {table} ({columns}) {rows} RETURNING id", fields
+
+
+def _plain(argument: Any) -> Any:
+    if isinstance(argument, models.Model):
+        return argument.pk
+    return [_plain(each) for each in argument] if isinstance(argument, list | set | tuple) else argument
