@@ -36,13 +36,23 @@ def paginate(
     rows: QuerySet[Any, Any], query: PageQuery, present: Callable[[Any], T], order: Sequence[str] = NEWEST_FIRST
 ) -> Page[T]:
     """One page of `rows`, which are models or named tuples. `order` must end in a unique column."""
+    found = list(window(rows, query, order))
+    pagination = cut(found, query, lambda row: [getattr(row, column.lstrip("-")) for column in order])
+    return Page(data=[present(row) for row in found], pagination=pagination)
+
+
+def window(rows: QuerySet[Any, Any], query: PageQuery, order: Sequence[str]) -> QuerySet[Any, Any]:
+    """The page's rows, and one more if there is one."""
     if query.cursor:
         rows = _after(rows, order, query.cursor)
-    found = list(rows.order_by(*order)[query.offset : query.offset + query.limit + 1])
+    return rows.order_by(*order)[query.offset : query.offset + query.limit + 1]
+
+
+def cut(found: list[T], query: PageQuery, place: Callable[[T], Sequence[Any]]) -> Pagination:
+    """Takes that further row off. `place` gives a row's values in the order's columns."""
     has_more = len(found) > query.limit
     del found[query.limit :]
-    cursor = encode_cursor([getattr(found[-1], column.lstrip("-")) for column in order]) if has_more else None
-    return Page(data=[present(row) for row in found], pagination=Pagination(has_more=has_more, next_cursor=cursor))
+    return Pagination(has_more=has_more, next_cursor=encode_cursor(place(found[-1])) if has_more else None)
 
 
 def encode_cursor(place: Any) -> str:

@@ -1,8 +1,7 @@
 """The fast path for few rows: statements that Django builds once and PostgreSQL plans once.
 
 Building and planning a query by primary key costs ten times as much as running it, so what runs on every request, and
-in every write of a result or a verdict, comes through here. PostgreSQL may keep one plan for all arguments: prepare
-only what an index answers whichever they are.
+in every write of a result or a verdict, comes through here. Prepare only what an index answers, whatever the arguments.
 """
 
 import inspect
@@ -11,35 +10,21 @@ from functools import cache, cached_property
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import msgspec
-import psycopg
-from django.db import DEFAULT_DB_ALIAS, connection, connections, models
+from django.db import DEFAULT_DB_ALIAS, models
 from django.db.models.expressions import RawSQL
 from django.db.models.query import ModelIterable, get_related_populators  # type: ignore[attr-defined]
+
+from core.cursors import fetch_prepared, sql_of
 
 P = ParamSpec("P")
 Row = TypeVar("Row")
 
 
-def fetch(sql: str, *arguments: Any) -> list[Any]:
-    """The rows of a statement whose arguments are $1, $2 and so on. A model stands for its primary key."""
-    database: Any = connections[DEFAULT_DB_ALIAS]
-    database.ensure_connection()
-    session = database.connection
-    # Django keeps preparation off, and its own statements, which hold their values, should not be remembered.
-    session.prepare_threshold = 0
-    try:
-        with database.wrap_database_errors, psycopg.RawCursor(session) as cursor:
-            database._prepare_cursor(cursor).execute(sql, [_plain(argument) for argument in arguments])
-            return cursor.fetchall()
-    finally:
-        session.prepare_threshold = None
-
-
 def insert(rows: Sequence[models.Model]) -> None:
-    """Like `bulk_create` for rows of one model whose primary key the database gives."""
+    """Like `bulk_create` for rows of one model, whose values go as JSON. Database defaults do not apply."""
     sql, fields = _insertion(type(rows[0]))
     values = msgspec.json.encode([{field: getattr(row, field) for field in fields} for row in rows]).decode()
-    for row, (pk,) in zip(rows, fetch(sql, values), strict=True):
+    for row, (pk,) in zip(rows, fetch_prepared(sql, values), strict=True):
         row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS
 
 
@@ -56,7 +41,7 @@ class prepared(Generic[P, Row]):  # noqa: N801
     def __call__(self, *arguments: P.args, **named: P.kwargs) -> list[Row]:
         assert not named, "placeholders are numbered, so arguments go by position"
         sql, read = self._compiled
-        return read(fetch(sql, *arguments))
+        return read(fetch_prepared(sql, *arguments))
 
     @cached_property
     def _compiled(self) -> tuple[str, Callable[[list[Any]], list[Row]]]:
@@ -64,7 +49,7 @@ class prepared(Generic[P, Row]):  # noqa: N801
         build: Callable[..., Any] = self._build
         queryset = build(*(RawSQL(f"${number}", []) for number in range(1, count + 1)))
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        sql = connection.ops.compose_sql(*compiler.as_sql())  # type: ignore[attr-defined]
+        sql = sql_of(compiler)
         converters = compiler.get_converters([column for column, _, _ in compiler.select])
         make = _model_maker(compiler) if queryset._iterable_class is ModelIterable else tuple
         return sql, lambda rows: [make(row) for row in compiler.apply_converters(rows, converters)]
@@ -100,13 +85,8 @@ def _model_maker(compiler: Any) -> Callable[[Any], Any]:
 
 @cache
 def _insertion(model: type[models.Model]) -> tuple[str, list[str]]:
-    table, fields = model._meta.db_table, [field.attname for field in model._meta.concrete_fields if not field.primary_key]
+    meta = model._meta
+    table, fields = meta.db_table, [field.attname for field in meta.concrete_fields if field is not meta.auto_field]
     columns = ", ".join(f'"{field}"' for field in fields)
     rows = f"SELECT {columns} FROM json_populate_recordset(NULL::{table}, $1)"
     return f"INSERT INTO {table} ({columns}) {rows} RETURNING id", fields
-
-
-def _plain(argument: Any) -> Any:
-    if isinstance(argument, models.Model):
-        return argument.pk
-    return [_plain(each) for each in argument] if isinstance(argument, list | set | tuple) else argument

@@ -44,6 +44,7 @@ class Anchorgate:
         self._seeds = count(1)
         self.judge = self._create("/api/llm-judge/configs", name="Judge", promptTemplate="Rate {{output}}")
         self.evaluation = self._create("/api/evaluations", name="Benchmark")
+        self._create("/api/evaluations", name="From a file")
         anchors = self._cases(USUAL_ANCHORS)
         self.mappings = {
             key: self._approved_mapping(key, self._approved_anchors(anchors), anchors) for key in ("quality", "tone")
@@ -101,8 +102,19 @@ class Anchorgate:
             self._import(cases)
         return before, max(samples), idle_megabytes_of(pid)
 
-    def run_gate(self, rows: int) -> tuple[float, float]:
-        """The seconds and the peak megabytes of `anchorgate gate` on a CSV file."""
+    def time_gate(self, rows: int) -> float:
+        with self._gate(rows) as gate:
+            started = time.perf_counter()
+            assert gate.wait() == 0
+            return time.perf_counter() - started
+
+    def megabytes_for_gate(self, rows: int) -> float:
+        with self._gate(rows) as gate, watching_memory(gate.pid) as samples:
+            assert gate.wait() == 0
+        return max(samples)
+
+    def _gate(self, rows: int) -> subprocess.Popen[bytes]:
+        """`anchorgate gate` on a CSV file, just started."""
         file = self.server.installation.folder / "run.csv"
         with file.open("w", encoding="utf-8", newline="") as stream:
             table = csv.writer(stream)
@@ -110,13 +122,7 @@ class Anchorgate:
             table.writerows((case.key, case.input, case.output, case.scores[0]) for case in self._cases(rows))
         command = [ANCHORGATE, "gate", file, "--evaluation=From a file", "--key=quality", f"--judge={self.judge}"]
         address = {"ANCHORGATE_URL": self.server.url, "ANCHORGATE_API_KEY": self.server.key}
-        started = time.perf_counter()
-        with (
-            subprocess.Popen([*command, "--json"], env=os.environ | address, stdout=subprocess.DEVNULL) as gate,
-            watching_memory(gate.pid) as samples,
-        ):
-            assert gate.wait() == 0
-        return time.perf_counter() - started, max(samples)
+        return subprocess.Popen([*command, "--json"], env=os.environ | address, stdout=subprocess.DEVNULL)
 
     @cached_property
     def _runs(self) -> list[int]:
@@ -125,7 +131,7 @@ class Anchorgate:
     @cached_property
     def _bound_scorer(self) -> tuple[str, str]:
         scorer = self.client.post(
-            "/api/scorers", key="quality", name="Quality", definition={"judgeConfigId": self.judge}
+            "/api/scorers", key=f"judge-{self.judge}", name="Quality", definition={"judgeConfigId": self.judge}
         )
         scorer_id, version_id = scorer.json["id"], scorer.json["version"]["id"]
         binding = {"comparabilityStatus": "comparable", "mappingVersionId": self.mappings["quality"], "approved": True}

@@ -1,7 +1,7 @@
 """The same work, done by Phoenix through its REST API, with authentication off.
 
 A case is a span and a score is an annotation on it. Of Phoenix's ways to store a run this is the one that takes
-batches; an experiment takes two requests a case.
+batches; an experiment takes two requests a case. A run is one trace, which Phoenix stores faster than a trace a case.
 """
 
 import os
@@ -144,7 +144,7 @@ class Phoenix:
 def _span(number: int, case: Case) -> dict[str, Any]:
     return {
         "name": case.key,
-        "context": {"trace_id": f"{number + 1:032x}", "span_id": f"{number + 1:016x}"},
+        "context": {"trace_id": f"{number // ROWS + 1:032x}", "span_id": f"{number + 1:016x}"},
         "span_kind": "CHAIN",
         "start_time": MOMENT,
         "end_time": MOMENT,

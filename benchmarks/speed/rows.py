@@ -96,9 +96,10 @@ def memory(bench: Bench) -> Iterator[Line]:
 
 
 def gate(bench: Bench) -> Iterator[Line]:
-    seconds, megabytes = zip(*(bench.anchorgate.run_gate(100_000) for _ in range(FOR_SECONDS)), strict=True)
-    yield Line("`anchorgate gate`, CSV of 100,000 cases of 1 KB", median(seconds), "the limit", 5, within=1)
-    yield Line("Peak memory of that command", median(megabytes), "the limit", 500, "MB", within=1)
+    seconds = median_of(FOR_SECONDS, partial(bench.anchorgate.time_gate, 100_000))
+    yield Line("`anchorgate gate`, CSV of 100,000 cases of 1 KB", seconds, "the limit", 5, within=1)
+    megabytes = bench.anchorgate.megabytes_for_gate(100_000)
+    yield Line("Peak memory of that command", megabytes, "the limit", 500, "MB", within=1)
 
 
 # In this order: the first two start and stop servers, and the rest share ones that stay up.

@@ -1,6 +1,7 @@
 """Rows as the records of a bundle."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cache
 from typing import Any, TypeVar, get_args
 from uuid import UUID
 
@@ -9,6 +10,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from msgspec.structs import replace
 
 from calibration import models as calibration
+from core.prepared import prepared
 from gates import models as gates
 from gates.bundles.records import LabelEntry, Records, SpotCheckEntry
 from gates.rules.facts import VerdictFacts
@@ -55,9 +57,7 @@ TEXT = {name: Subquery(SHOWN.values(name)) for name in ("input", "output", "expe
 
 
 def entries(shape: type[E], rows: QuerySet[Any]) -> Iterator[E]:
-    names = [name for name in shape.__struct_fields__ if name not in ("draw_key", "labels")]
-    lookups = [LOOKUPS.get(f"{shape.__name__}.{name}", LOOKUPS.get(name, name)) for name in names]
-    return (shape(*row) for row in rows.values_list(*lookups))
+    return (shape(*row) for row in _columns(shape, rows))
 
 
 def entry(shape: type[E], model: type[TenantModel], record_id: UUID | int) -> E:
@@ -68,14 +68,28 @@ def entry(shape: type[E], model: type[TenantModel], record_id: UUID | int) -> E:
 def read_records(organization: Organization, ids: Ids, facts: VerdictFacts) -> Records:
     """The same ids and facts give the same records for good."""
     found: dict[str, Any] = {kind: [] for kind in MODELS}
-    for kind, model in MODELS.items():
+    for kind in MODELS:
         if ids.get(kind):
-            rows = model.objects.of(organization).filter(pk__in=ids[kind]).order_by("created_at", "pk")
-            found[kind] = list(entries(SHAPES[kind], rows))
+            found[kind] = [SHAPES[kind](*row) for row in _reader(kind)(organization, list(ids[kind]))]
     counted = {check.id: check.batches for metric in facts.metrics for check in metric.spot_checks if check.batches}
     if counted:
         found["spot_checks"] = _with_labels(found["spot_checks"], counted)
     return Records(**found)
+
+
+@cache
+def _reader(kind: str) -> Callable[[Organization, list[Any]], list[tuple[Any, ...]]]:
+    @prepared
+    def rows(organization: Organization, ids: list[Any]) -> QuerySet[Any, Any]:
+        found = MODELS[kind].objects.of(organization).filter(pk__any=ids)
+        return _columns(SHAPES[kind], found.order_by("created_at", "pk"))
+
+    return rows
+
+
+def _columns(shape: type[msgspec.Struct], rows: QuerySet[Any]) -> QuerySet[Any, Any]:
+    names = [name for name in shape.__struct_fields__ if name not in ("draw_key", "labels")]
+    return rows.values_list(*(LOOKUPS.get(f"{shape.__name__}.{name}", LOOKUPS.get(name, name)) for name in names))
 
 
 def _with_labels(checks: list[SpotCheckEntry], counted: dict[UUID, tuple[int, ...]]) -> list[SpotCheckEntry]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db.models import OuterRef, Q, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import JSONObject
 from django.utils import timezone
 
@@ -15,6 +15,7 @@ from calibration.selectors.mappings import executable_mappings, has_had_calibrat
 from calibration.stats.runs import ScoredRun
 from calibration.stats.values import Floats
 from core.fields import StructField
+from core.prepared import prepared
 from gates.rules.facts import CheckFacts, MetricFacts, RunFacts, VerdictFacts, results_hash
 from gates.rules.measuring import MetricScores
 from gates.rules.watching import gravest_state, watched_mappings
@@ -58,7 +59,7 @@ class _Side:
 def gather_evidence(organization: Organization, run: Run, baseline: Run | None) -> Evidence:
     """A metric with an approved threshold is always among the facts, whether or not the run has it."""
     gated = approved_thresholds(run.evaluation)
-    scorings = {(each.run_id, each.key): each for each in Scoring.objects.filter(run__in=[run, baseline or run])}
+    scorings = {(each.run_id, each.key): each for each in _scorings_of([run, baseline or run])}
     keys = sorted(gated.keys() | {key for run_id, key in scorings if run_id == run.id})
     known, in_force = _mappings(organization, keys, [scoring.mapping_id for scoring in scorings.values()])
     overridden = overrides(run, baseline) if baseline else {}
@@ -104,11 +105,21 @@ def _mappings(
     organization: Organization, keys: Collection[str], used: Collection[UUID | None]
 ) -> tuple[dict[UUID | None, MappingVersion], dict[str, MappingVersion]]:
     """Those that the runs were scored under, by id, and those in force, by key."""
-    approved = MappingVersion.objects.of(organization).filter(key__in=keys, status__in=EVER_APPROVED)
-    newest = approved.order_by("key", "-version").distinct("key").values("id")
-    found = executable_mappings(organization).filter(Q(id__in=used) | Q(id__in=newest)).annotate(**CHECKS)
-    oldest_first = list(found.order_by("version"))
+    oldest_first = _used_or_newest(organization, keys, used)
     return {mapping.id: mapping for mapping in oldest_first}, {mapping.key: mapping for mapping in oldest_first}
+
+
+@prepared
+def _used_or_newest(organization: Organization, keys: Collection[str], used: Collection[UUID | None]) -> QuerySet[Any]:
+    approved = MappingVersion.objects.of(organization).filter(key__any=keys, status__in=EVER_APPROVED)
+    newest = approved.order_by("key", "-version").distinct("key").values("id")
+    wanted = MappingVersion.objects.filter(id__any=used).values("id").union(newest)
+    return executable_mappings(organization).filter(id__in=wanted).annotate(**CHECKS).order_by("version")
+
+
+@prepared
+def _scorings_of(runs: Collection[Run]) -> QuerySet[Scoring]:
+    return Scoring.objects.filter(run__any=runs)
 
 
 def _side(

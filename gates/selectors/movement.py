@@ -36,6 +36,8 @@ def movement(after: Scoring, before: Scoring | None) -> Movement:
 def movements(verdict: Verdict) -> dict[str, Movement]:
     """By key, for each metric that failed on the judge's word."""
     failed = [metric.key for metric in verdict.metrics if metric.outcome == Outcome.FAIL and metric.basis == "judge"]
+    if not failed:
+        return {}
     rows = Scoring.objects.filter(run__in=[verdict.run_id, verdict.baseline_run_id], key__in=failed)
     scorings = {(scoring.run_id, scoring.key): scoring for scoring in rows.select_related("run__original")}
     return {

@@ -2,8 +2,9 @@ from collections import defaultdict
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, F
+from django.db.models import Count, F, QuerySet
 
+from core.prepared import prepared
 from gates.models import SpotCheck, SpotCheckBatch, SpotCheckItem
 from gates.models.spot_checks import STILL_OPEN
 from gates.rules.facts import SpotCheckFacts
@@ -34,7 +35,7 @@ def items_of(spot_check: SpotCheck) -> TenantQuerySet[Any]:
 
 def labels_for_verdict(run: Run, baseline: Run | None) -> dict[str, list[SpotCheckFacts]]:
     """Every spot check of the run by metric key, whichever baseline it was drawn with."""
-    checks = list(SpotCheck.objects.filter(run_id=run.imported_run_id).order_by("created_at", "id"))
+    checks = _checks_of(run.imported_run_id)
     rows = SpotCheckItem.objects.filter(spot_check__in=checks).values_list(
         "spot_check_id", "batch__number", "case_key", "run_id", "label__human_score"
     )
@@ -47,3 +48,8 @@ def labels_for_verdict(run: Run, baseline: Run | None) -> dict[str, list[SpotChe
         facts = spot_check_facts(check.id, answers[check.id], is_paired=is_paired, covers_run=check.covers_run)
         by_key[check.metric_key].append(facts)
     return by_key
+
+
+@prepared
+def _checks_of(run_id: int) -> QuerySet[SpotCheck]:
+    return SpotCheck.objects.filter(run_id=run_id).order_by("created_at", "id")

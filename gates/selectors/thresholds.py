@@ -1,10 +1,13 @@
 from collections.abc import Iterator
 from statistics import median_low
 
+from django.db.models import QuerySet
+
 from calibration.models import MappingVersion
 from calibration.rules.states import EVER_APPROVED, JudgeState, Status
 from calibration.selectors.mappings import mapping_in_force
 from calibration.stats.judge_only import smallest_regression
+from core.prepared import prepared
 from core.structs import Value
 from gates.models import Threshold, ThresholdStatus
 from gates.rules.facts import ThresholdFacts, Units, units_of
@@ -34,8 +37,13 @@ def versions_of(threshold: Threshold) -> TenantQuerySet[Threshold]:
 
 
 def approved_thresholds(evaluation: Evaluation) -> dict[str, ThresholdFacts]:
-    approved = Threshold.objects.filter(evaluation=evaluation, status=ThresholdStatus.APPROVED)
+    approved = _approved_in(evaluation)
     return {each.metric_key: ThresholdFacts(each.id, each.limits, approved_units(each)) for each in approved}
+
+
+@prepared
+def _approved_in(evaluation: Evaluation) -> QuerySet[Threshold]:
+    return Threshold.objects.filter(evaluation=evaluation, status=ThresholdStatus.APPROVED)
 
 
 def approved_units(threshold: Threshold) -> Units | None:

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Any, Literal
+from itertools import groupby, starmap
+from typing import Any, Literal, cast
 from uuid import UUID
 
-from msgspec.structs import asdict, replace
+import msgspec
+from msgspec.structs import asdict
 
 from calibration.rules.comparability import Reason
 from core.structs import Record
 from organizations.api.records import OwnedRecord, ownership
 from readers.scales import Scale
 from scorers.models import Result, Run, Scoring
-
-RESULT_COLUMNS = ("id", "scoring_id", "case_key", "status", "raw_score", "normalized_score", "human_scale_score")
+from scorers.models.results import IDS_A_SCORING
 
 
 class LineageRecord(Record, kw_only=True, gc=False):
@@ -38,15 +39,22 @@ class LineageRecord(Record, kw_only=True, gc=False):
     binding_id: UUID | None
 
 
-class ResultRecord(LineageRecord, kw_only=True):
-    id: int
+class SharedByResults(LineageRecord, kw_only=True):
     run_id: int | None
+    created_at: datetime
+
+
+class ResultRecord(SharedByResults, kw_only=True):
+    id: int
     case_key: str
     status: str
     raw_score: float | None
     normalized_score: float | None
     human_scale_score: float | None
-    created_at: datetime
+
+
+RESULT_COLUMNS = ResultRecord.__struct_fields__[len(SharedByResults.__struct_fields__) :]
+OwnToResult = msgspec.defstruct("OwnToResult", RESULT_COLUMNS, rename="camel", gc=False)
 
 
 class RunMetricRecord(LineageRecord, kw_only=True):
@@ -96,38 +104,27 @@ def _lineage(scoring: Scoring) -> dict[str, Any]:
     return asdict(lineage)
 
 
+def _shared(scoring: Scoring) -> SharedByResults:
+    return SharedByResults(**_lineage(scoring), run_id=scoring.run_id, created_at=scoring.created_at)
+
+
 def present_results(scorings: Iterable[Scoring], rows: Iterable[Sequence[Any]]) -> list[ResultRecord]:
-    """`rows` hold `RESULT_COLUMNS`. Each record is a copy of its scoring's, which is quicker than building it."""
-    blanks = {
-        scoring.id: ResultRecord(
-            **_lineage(scoring),
-            run_id=scoring.run_id,
-            created_at=scoring.created_at,
-            id=0,
-            case_key="",
-            status="",
-            raw_score=None,
-            normalized_score=None,
-            human_scale_score=None,
-        )
-        for scoring in scorings
-    }
-    return [
-        replace(
-            blanks[scoring_id],
-            id=result_id,
-            case_key=key,
-            status=status,
-            raw_score=raw,
-            normalized_score=normalized,
-            human_scale_score=human,
-        )
-        for result_id, scoring_id, key, status, raw, normalized, human in rows
-    ]
+    """The records of `rows`, which hold `RESULT_COLUMNS`, already encoded.
+
+    Most of a record is its lineage. That is encoded once a scoring and put in wherever a record begins, which is
+    wherever `{"id":` stands, since text has its quotes escaped.
+    """
+    by_id, pieces = {scoring.id: scoring for scoring in scorings}, []
+    for scoring_id, own in groupby(rows, key=lambda row: row[0] // IDS_A_SCORING):
+        beginning = msgspec.json.encode(_shared(by_id[scoring_id]))[:-1] + b',"id":'
+        records = msgspec.json.encode(list(starmap(OwnToResult, own)))[1:-1]
+        pieces.append(msgspec.Raw(records.replace(b'{"id":', beginning)))
+    return cast(list[ResultRecord], pieces)
 
 
 def present_result(result: Result) -> ResultRecord:
-    return present_results([result.scoring], [[getattr(result, column) for column in RESULT_COLUMNS]])[0]
+    own = {column: getattr(result, column) for column in RESULT_COLUMNS}
+    return ResultRecord(**asdict(_shared(result.scoring)), **own)
 
 
 def present_run(run: Run) -> RunRecord:

@@ -4,7 +4,8 @@ from uuid import UUID
 
 from msgspec import Meta
 
-from core.pagination import Page, PageQuery, paginate
+from core.cursors import binary_rows
+from core.pagination import Page, PageQuery, cut, paginate, window
 from core.structs import Record
 from judges.scores import Status
 from organizations.actors import Actor
@@ -47,9 +48,10 @@ class CaseRecord(Record):
 def page_of_results(metrics: Sequence[Scoring], query: ResultQuery) -> Page[ResultRecord]:
     chosen = [metric for metric in metrics if query.metric_key in (None, metric.key)]
     found = results_of(chosen) if query.case_key is None else Result.objects.filter(scoring__in=chosen)
-    rows = found.matching(case_key=query.case_key, status=query.status).values_list(*RESULT_COLUMNS, named=True)
-    page = paginate(rows, query, lambda row: row, order=["id"])
-    return Page(data=present_results(chosen, page.data), pagination=page.pagination)
+    columns = found.matching(case_key=query.case_key, status=query.status).values_list(*RESULT_COLUMNS)
+    rows = binary_rows(window(columns, query, order=["id"]))
+    pagination = cut(rows, query, lambda row: row[:1])
+    return Page(data=present_results(chosen, rows), pagination=pagination)
 
 
 def _present_case(case: Case) -> CaseRecord:

@@ -14,7 +14,7 @@ from calibration.models.blocks import UNRESOLVED_BLOCK
 from calibration.rules.comparability import Reason
 from calibration.rules.states import JudgeState, Standing, Status, state_under
 from calibration.selectors.mappings import judge_state, mappings
-from core.prepared import fetch
+from core.cursors import fetch_prepared
 from organizations.models import Organization
 from scorers.models import ScorerVersion
 from scorers.rules.withholding import BOUND_AS_NOT_COMPARABLE, UNBOUND, Candidate, why_withheld
@@ -71,7 +71,7 @@ def judge_state_now(organization: Organization, *, key: str, judge_id: int, mapp
 
 
 def _links(query: str, organization: Organization, wanted: list[str] | list[UUID]) -> dict[str | UUID, Link]:
-    return {row[0]: row[1:] for row in fetch(query, organization, wanted)} if wanted else {}
+    return {row[0]: row[1:] for row in fetch_prepared(query, organization, wanted)} if wanted else {}
 
 
 def _resolved(source: Source, link: Link) -> Resolution:

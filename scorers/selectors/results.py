@@ -3,11 +3,11 @@ from itertools import pairwise
 from operator import attrgetter
 
 import numpy as np
-from django.db import connection
 from django.db.models import OuterRef, QuerySet, Subquery, TextField, Value
 from django.db.models.functions import Cast, Collate, Concat
 
 from calibration.stats.values import Floats
+from core.cursors import fetch_binary
 from organizations.models import Organization, TenantQuerySet
 from scorers.models import Result, Run, Scorer, Scoring
 from scorers.rules.results import Scores
@@ -69,16 +69,14 @@ def human_scale_scores(metric: Scoring) -> tuple[list[str], Floats]:
 
 def _sorted_column(metric: Scoring, column: str) -> tuple[list[str], Floats]:
     # Two values in place of a row a result: the driver then has next to nothing to convert.
-    with connection.cursor() as cursor:
-        cursor.execute(
-            rf"""SELECT string_agg(convert_to(case_key, 'UTF8'), '\x00'), string_agg(float8send(score), '')
-            FROM (
-                SELECT case_key, coalesce({column}, 'NaN') AS score FROM scorers_result
-                WHERE scoring_id = %s ORDER BY case_key
-            ) sorted""",
-            [metric.id],
-        )
-        keys, scores = cursor.fetchone()
+    [(keys, scores)] = fetch_binary(
+        rf"""SELECT string_agg(convert_to(case_key, 'UTF8'), '\x00'), string_agg(float8send(score), '')
+        FROM (
+            SELECT case_key, coalesce({column}, 'NaN') AS score FROM scorers_result
+            WHERE scoring_id = $1 ORDER BY case_key
+        ) sorted""",
+        metric.id,
+    )
     return keys.decode().split("\0"), np.frombuffer(scores, dtype=">f8").astype(float)
 
 

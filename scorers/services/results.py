@@ -15,7 +15,7 @@ from scorers.models import Result
 from scorers.rules.results import Scores
 from scorers.selectors.lineage import resolve
 from scorers.selectors.sources import Source, scorer_source
-from scorers.services.writing import COLUMNS, result_rows, write_results
+from scorers.services.writing import write_result
 
 
 def record_scorer_result(*, actor: Actor, scorer_id: UUID, new: NewScorerResult) -> Result:
@@ -38,6 +38,4 @@ def _record(actor: Actor, source: Source, case_key: str, reported: ReportedScore
     with transaction.atomic():
         lock_lifecycle(actor.organization, shared=True)
         [resolution] = resolve(actor.organization, [source])
-        [scoring] = write_results(actor=actor, run=None, metrics=[(resolution, scores)])
-    row = dict(zip(COLUMNS, next(result_rows(scoring, scores)), strict=True))
-    return Result(**row | {"organization": actor.organization, "scoring": scoring})
+        return write_result(actor=actor, resolution=resolution, score=scores)

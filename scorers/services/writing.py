@@ -18,37 +18,47 @@ from scorers.selectors.lineage import Resolution
 
 COLUMNS = ("id", "organization", "scoring", "case_key", "status", "raw_score", "normalized_score", "human_scale_score")
 
+Rows = Iterator[tuple[Any, ...]]
+# The normalized and the human-scale scores.
+Mapped = tuple[Floats, Floats]
 
-def write_results(*, actor: Actor, run: Run | None, metrics: Sequence[tuple[Resolution, Scores]]) -> list[Scoring]:
+
+def write_results(*, actor: Actor, run: Run, metrics: Sequence[tuple[Resolution, Scores]]) -> None:
     """Call this in the transaction that resolved the mappings, under the shared lifecycle lock."""
-    scorings = [_scoring(actor, run, resolution, scores) for resolution, scores in metrics]
-    insert(scorings)
-    rows = (result_rows(scoring, scores) for scoring, (_, scores) in zip(scorings, metrics, strict=True))
-    copy_rows(Result, COLUMNS, chain.from_iterable(rows))
-    return scorings
+    declared = _declare(actor, run, metrics)
+    copy_rows(Result, COLUMNS, chain.from_iterable(rows for _, rows in declared))
 
 
-def result_rows(scoring: Scoring, scores: Scores) -> Iterator[tuple[Any, ...]]:
-    """Values for `COLUMNS`."""
-    parameters = scoring.mapping.fit.parameters if scoring.mapping else None
-    return zip(
-        scoring.result_ids,
-        repeat(scoring.organization_id),
-        repeat(scoring.id),
-        scores.keys,
-        scores.statuses,
-        _with_nulls(scores.raw),
-        *map(_with_nulls, mapped_scores(parameters, scores.raw)),
-    )
+def write_result(*, actor: Actor, resolution: Resolution, score: Scores) -> Result:
+    """The same for one result outside any run, for which starting a COPY would cost more than it saves."""
+    [(scoring, [row])] = _declare(actor, None, [(resolution, score)])
+    result = Result(**dict(zip(COLUMNS, row, strict=True)) | {"organization": actor.organization, "scoring": scoring})
+    insert([result])
+    return result
+
+
+def _declare(actor: Actor, run: Run | None, metrics: Sequence[tuple[Resolution, Scores]]) -> list[tuple[Scoring, Rows]]:
+    """Stores a scoring for each metric, and gives it with its results' values for `COLUMNS`."""
+    made = []
+    for resolution, scores in metrics:
+        mapped = mapped_scores(resolution.mapping.fit.parameters if resolution.mapping else None, scores.raw)
+        made.append((_scoring(actor, run, resolution, scores, mapped), scores, mapped))
+    insert([scoring for scoring, _, _ in made])
+    return [(scoring, _rows(scoring, scores, mapped)) for scoring, scores, mapped in made]
+
+
+def _rows(scoring: Scoring, scores: Scores, mapped: Mapped) -> Rows:
+    owners = repeat(scoring.organization_id), repeat(scoring.id)
+    numbers = map(_with_nulls, (scores.raw, *mapped))
+    return zip(scoring.result_ids, *owners, scores.keys, scores.statuses, *numbers, strict=False)
 
 
 def _with_nulls(values: Floats) -> list[float | None]:
     return np.where(np.isnan(values), None, values).tolist()  # type: ignore[call-overload]
 
 
-def _scoring(actor: Actor, run: Run | None, resolution: Resolution, scores: Scores) -> Scoring:
+def _scoring(actor: Actor, run: Run | None, resolution: Resolution, scores: Scores, mapped: Mapped) -> Scoring:
     source, scored = resolution.source, scores.raw[~np.isnan(scores.raw)]
-    mapped = mapped_scores(resolution.mapping.fit.parameters if resolution.mapping else None, scores.raw)
     scoring = Scoring(
         **actor.stamp,
         run=run,
