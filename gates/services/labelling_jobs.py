@@ -2,13 +2,15 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import F
 
 from calibration.selectors.anchors import anchor_sets
+from core.copying import copy_rows
 from core.errors import ConflictError, InvalidError
+from core.fields import json_text
 from core.locks import lock
 from gates.labelling_inputs import MOST_CASES, USUAL_SIZE, NewJobLabel, NewLabellingJob
 from gates.models.labelling import CaseLabel, LabellingCase, LabellingJob
@@ -43,16 +45,7 @@ def create_job(*, actor: Actor, new: NewLabellingJob) -> LabellingJob:
         case_count=len(cases),
         labels_wanted=len(cases) * new.raters_per_case,
     )
-    LabellingCase.objects.bulk_create(
-        LabellingCase(
-            **actor.stamp,
-            **{name: getattr(case, name) for name in NewCase.__struct_fields__},
-            job=job,
-            position=position,
-            labels_wanted=new.raters_per_case,
-        )
-        for position, case in enumerate(cases, start=1)
-    )
+    _write_cases(job, cases)
     summary = f"Asked for labels on {counted(len(cases), 'case')} as {job}"
     record_activity(actor=actor, kind="labelling.started", summary=summary, path=job.get_absolute_url())
     return job
@@ -104,6 +97,16 @@ def write_labels(actor: Actor, job: LabellingJob, scores: Mapping[UUID, float]) 
     if wanted and not job.labels_wanted:
         summary = f"Finished the labelling of {job}"
         record_activity(actor=actor, kind="labelling.finished", summary=summary, path=job.get_absolute_url())
+
+
+def _write_cases(job: LabellingJob, cases: Sequence[Case | NewCase]) -> None:
+    shared = (job.organization_id, job.created_by_id, job.created_at, job.id, job.raters_per_case)
+    own = ("id", "position", "case_key", "input", "output", "expected_output")
+    rows = (
+        (*shared, uuid4(), position, case.case_key, json_text(case.input), case.output, case.expected_output)
+        for position, case in enumerate(cases, start=1)
+    )
+    copy_rows(LabellingCase, ("organization", "created_by", "created_at", "job", "labels_wanted", *own), rows)
 
 
 def _draw_from_run(run: Run, size: int) -> Sequence[Case]:
