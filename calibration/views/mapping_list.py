@@ -53,13 +53,10 @@ def _held_out(figure: str) -> Func:
 
 @page()
 def mapping_list(request: HttpRequest, actor: Actor) -> HttpResponse:
-    versions = (
-        mappings(actor.organization)
-        .select_related("judge")
-        .defer("judge__prompt_template")
-        .annotate(agreement=_held_out("agreementRate"), kappa=_held_out("kappa"))
-    )
-    rows = versions if request.GET.get("all") or request.GET.get("status") else only_current(versions, identity="key")
+    versions = mappings(actor.organization).select_related("judge").defer("judge__prompt_template")
+    if not (request.GET.get("all") or request.GET.get("status")):
+        versions = only_current(versions, identity="key")
+    rows = versions.annotate(agreement=_held_out("agreementRate"), kappa=_held_out("kappa"))
     return render_page(request, "calibration/mappings.html", {"table": TableView(request, MAPPINGS, rows)})
 
 

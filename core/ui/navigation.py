@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 _GROUPS = [
     ("", [("overview", "Overview", "overview"), ("labelling", "Labelling", "tag")]),
@@ -46,16 +46,9 @@ class NavLink(NamedTuple):
 
 def link_groups(*, is_admin: bool) -> list[tuple[str, list[NavLink]]]:
     return [
-        (heading, [NavLink(*link, _url(link[0])) for link in links if is_admin or link[0] != "admin:index"])
+        (heading, [NavLink(*link, reverse(link[0])) for link in links if is_admin or link[0] != "admin:index"])
         for heading, links in _GROUPS
     ]
-
-
-def _url(name: str) -> str:
-    try:
-        return reverse(name)
-    except NoReverseMatch:
-        return "#"
 
 
 def section_of(path: str, groups: list[tuple[str, list[NavLink]]]) -> str:

@@ -27,8 +27,8 @@ document.addEventListener("htmx:beforeOnLoad", (event) => {
 });
 
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
-  const reason = /<p data-error-message>([^<]*)/.exec(xhr.responseText)?.[1];
-  const text = reason && new DOMParser().parseFromString(reason, "text/html").body.textContent;
+  const errorPage = new DOMParser().parseFromString(xhr.responseText, "text/html");
+  const text = errorPage.querySelector("[data-error-message]")?.textContent;
   toast(text || `That did not work (error ${xhr.status}). Reload the page and try again.`, 10);
 });
 

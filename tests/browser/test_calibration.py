@@ -157,7 +157,7 @@ def test_a_refusal_inside_htmx_is_shown_and_the_table_stays(new_page, admin, con
 
     page.get_by_role("searchbox").fill("sup")
 
-    expect(page.locator("#toast")).to_contain_text("You are not a member of any organization")
+    expect(page.locator("#toast")).to_contain_text("is not an active member of any organization")
     expect(page.get_by_role("link", name="Support v1")).to_be_visible()
     console_errors.clear()
 
