@@ -15,6 +15,7 @@ from scorers.models import Run
 WANTS_LABELS = Q(labels_wanted__gt=0)
 JOB_IS_OPEN = WANTS_LABELS & Q(closed_at=None)
 JOB_STATUSES = {"open": JOB_IS_OPEN, "finished": ~WANTS_LABELS, "closed": WANTS_LABELS & ~Q(closed_at=None)}
+SCORED, UNSCORED = Q(human_score__isnull=False), Q(human_score=None)
 ON_SCALE = Q(human_score__range=(0, 100))
 
 

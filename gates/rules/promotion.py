@@ -69,7 +69,7 @@ def _rated_again(anchor: AnchorContent, ratings: dict[str, float], source: str) 
     earlier = _by_rater(anchor.ratings) or {EARLIER_RATER: anchor.human_score or 0.0}
     if earlier | ratings == earlier:
         return anchor
-    changes = {
+    changes: dict[str, Any] = {
         "human_score": None,
         "ratings": [Rating(rater=rater, score=score) for rater, score in (earlier | ratings).items()],
         "source_type": "review",

@@ -5,25 +5,25 @@ when they finish or after `CHANGEABLE_FOR`. So a slip of the finger can be put r
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from datetime import timedelta
 from typing import NamedTuple
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from core.errors import ConflictError, InvalidError
 from core.locks import lock
 from gates.labelling_inputs import DeskAnswer, DeskRequest, NewGuide
 from gates.models import SpotCheck
-from gates.models.labelling import Claim, LabellingJob, SpotCheckGuide
+from gates.models.labelling import SCORED, UNSCORED, Claim, LabellingJob, SpotCheckGuide
 from gates.selectors.labelling import guide_of
 from gates.selectors.spot_checks import spot_checks
 from gates.services.labelling_jobs import locked_job
 from gates.services.labelling_work import Work, work_on
 from organizations.actors import Actor
+from organizations.models import User
 from organizations.scopes import Scope
 from organizations.services.activity import record_activity
 from readers.scales import OffScaleError, Scale
@@ -34,7 +34,6 @@ HELD_FOR = timedelta(minutes=2)
 SKIPPED_FOR = timedelta(hours=12)
 # The case on the screen, and those that the page keeps ready behind it.
 HAND = 3
-SCORED, UNSCORED = Q(human_score__isnull=False), Q(human_score=None)
 
 Subject = SpotCheck | LabellingJob
 
@@ -140,7 +139,9 @@ def _take(actor: Actor, work: Work, scale: Scale, answer: DeskAnswer) -> str | N
         return None if score is None else "That score was not saved: the case has its label, or takes no more."
     until = timezone.now() + (SKIPPED_FOR if score is None else CHANGEABLE_FOR)
     state = {"position": position, "human_score": score, "is_skipped": score is None, "until": until}
-    work.subject.claims.update_or_create(**actor.stamp, item_id=answer.item_id, defaults=state)
+    work.subject.claims.update_or_create(
+        organization=actor.organization, created_by=actor.user, item_id=answer.item_id, defaults=state
+    )
     return None
 
 
@@ -160,19 +161,18 @@ def _deal(actor: Actor, work: Work) -> list[Claim]:
     return hand + [claims.create(**actor.stamp, item_id=item, position=at, until=until) for item, at in free[:count]]
 
 
-def _end_claims(work: Work, claims: Iterable[Claim]) -> int:
-    ended = list(claims)
-    scores: dict[int, dict[UUID, float]] = defaultdict(dict)
+def _end_claims(work: Work, claims: QuerySet[Claim]) -> int:
+    ended = list(claims.select_related("created_by"))
+    scores: dict[User, dict[UUID, float]] = defaultdict(dict)
     for claim in ended:
         if claim.human_score is not None:
-            scores[claim.created_by_id][claim.item_id] = claim.human_score
+            scores[claim.created_by][claim.item_id] = claim.human_score
     labels = 0
-    for rater in {claim.created_by_id: claim for claim in ended if claim.created_by_id in scores}.values():
+    for rater, given in scores.items():
         # They held the scope when they gave these scores, which is what counts.
-        actor = Actor(rater.created_by, rater.organization, frozenset({Scope.EVAL_WRITE}), is_admin=False)
-        given = scores[rater.created_by_id]
+        actor = Actor(rater, work.subject.organization, frozenset({Scope.EVAL_WRITE}), is_admin=False)
         # A label sent through the API meanwhile was final first.
-        still_open = work.open_to(actor.user).filter(id__in=given).values_list("id", flat=True)
+        still_open = work.open_to(rater).filter(id__in=given).values_list("id", flat=True)
         kept = {item_id: given[item_id] for item_id in still_open}
         work.record(actor, kept)
         labels += len(kept)

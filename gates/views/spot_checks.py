@@ -15,6 +15,7 @@ from core.ui.table_view import TableView
 from core.ui.tables import Column, Filter, Table
 from gates.inputs import MOST_DRAWN, NewSpotCheck
 from gates.models import SpotCheck
+from gates.models.labelling import SCORED
 from gates.models.spot_checks import STILL_OPEN
 from gates.rules.findings import FIRST_BATCH
 from gates.selectors.spot_checks import batches_of, spot_checks
@@ -99,6 +100,7 @@ def spot_check_detail(request: HttpRequest, actor: Actor, spot_check_id: UUID) -
     newest = [run.recalibrations.order_by("id").last() or run for run in checked]
     context = {
         "spot_check": spot_check,
+        "changeable": spot_check.claims.filter(SCORED).count(),
         "batches": batches_of(spot_check),
         "has_text": all(run.has_text for run in checked),
         "more": min(FIRST_BATCH, min(spot_check.population, MOST_DRAWN) - spot_check.drawn_count),

@@ -72,7 +72,7 @@ class RunUpload(Purpose):
         chosen = [(row.metric.name, row.key, row.judge) for row in self.rows if row.judge]
         if not chosen:
             raise ReadError(Problem("choose the judge of each metric to store", fix="metric"))
-        metrics, sent, cases = [], [], dict[str, Case]()
+        metrics, sent, cases = list[Metric](), list[dict[str, Any]](), dict[str, Case]()
         for name, key, judge in chosen:
             reading = files.read(metric=name, judge_scale=judge.score_scale)
             run = to_run(reading)

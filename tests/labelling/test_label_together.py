@@ -65,7 +65,9 @@ def test_a_slip_can_be_put_right_until_the_score_is_final(admin):
 
 
 def test_a_score_left_behind_becomes_a_label_and_the_other_cases_are_freed(admin):
-    Desk.of_spot_check(admin, paired_check(admin)).score(3)
+    check = paired_check(admin)
+    Desk.of_spot_check(admin, check).score(3)
+    assert "1 more score can still be changed" in admin.client.get(check["url"]).text
     let_pass(4)
     end_due_claims()
     assert (labels(), Claim.objects.count()) == ([], 1)
