@@ -51,7 +51,7 @@ class prepared(Generic[P, Row]):  # noqa: N801
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         sql = sql_of(compiler)
         converters = compiler.get_converters([column for column, _, _ in compiler.select])
-        make = _model_maker(compiler) if queryset._iterable_class is ModelIterable else tuple
+        make: Callable[[Any], Any] = _model_maker(compiler) if queryset._iterable_class is ModelIterable else tuple
         return sql, lambda rows: [make(row) for row in compiler.apply_converters(rows, converters)]
 
 

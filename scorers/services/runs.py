@@ -1,6 +1,7 @@
 """Store runs: imported, empty, or recalibrated from another."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from django.db import transaction
 
@@ -103,7 +104,8 @@ def recalibrate_run(*, actor: Actor, run_id: int, label: str | None = None) -> R
 
 def _write_cases(run: Run, cases: Sequence[NewCase]) -> None:
     if cases:
-        owners = (run.organization_id, run.id)
+        # In the order of their index, which then only grows at its end.
+        owners, cases = (run.organization_id, run.id), sorted(cases, key=attrgetter("case_key"))
         rows = ((*owners, case.case_key, json_text(case.input), case.output, case.expected_output) for case in cases)
         copy_rows(Case, ("organization", "run", "case_key", "input", "output", "expected_output"), rows)
 
