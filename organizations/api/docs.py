@@ -1,21 +1,45 @@
 """Serves the OpenAPI schema, and the page that shows it. Neither needs a key."""
 
+from functools import cache
 from typing import Any
 
+from csp.constants import SELF
+from csp.decorators import csp_update
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.urls import path
-from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
-from rest_framework.negotiation import BaseContentNegotiation
-from rest_framework.renderers import JSONRenderer
+from django.views.decorators.csrf import csrf_exempt
+
+from core.errors import MethodNotAllowedError
+from core.responses import json_response
 
 
-class AlwaysJson(BaseContentNegotiation):
-    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
-        return JSONRenderer(), "application/json"
+@cache
+def _schema() -> Any:
+    # Its imports would slow every start, and few servers are ever asked.
+    from drf_spectacular.generators import SchemaGenerator
+
+    return SchemaGenerator().get_schema(public=True)
+
+
+def _ensure_reading(request: HttpRequest) -> None:
+    if request.method not in ("GET", "HEAD"):
+        raise MethodNotAllowedError(f"This address answers GET, not {request.method}.")
+
+
+def read_schema(request: HttpRequest) -> HttpResponse:
+    _ensure_reading(request)
+    return json_response(_schema())
+
+
+# Swagger UI's stylesheet holds its icons as data URLs.
+@csp_update({"img-src": [SELF, "data:"]})
+def show_schema(request: HttpRequest) -> HttpResponse:
+    _ensure_reading(request)
+    return render(request, "api_docs.html")
 
 
 urlpatterns = [
-    path(
-        "api/schema", SpectacularAPIView.as_view(content_negotiation_class=AlwaysJson, schema=None), name="api-schema"
-    ),
-    path("api/docs", SpectacularSwaggerSplitView.as_view(url_name="api-schema", schema=None), name="api-docs"),
+    path("api/schema", csrf_exempt(read_schema), name="api-schema"),
+    path("api/docs", csrf_exempt(show_schema), name="api-docs"),
 ]

@@ -35,13 +35,14 @@ class EndpointSchema(AutoSchema):
             "operationId": name,
             "summary": name.replace("_", " ").capitalize(),
             "description": f"{endpoint.description}\n\nNeeds `{endpoint.scope}`.".strip(),
-            "tags": [path.split("/")[2]],
+            "tags": [endpoint.function.__module__.rpartition(".")[2].replace("_", " ")],
             "security": [{"apiKey": []}],
             "parameters": self._parameters(endpoint, path) + ([IDEMPOTENCY_KEY] if method == "POST" else []),
             "responses": self._responses(endpoint),
         }
-        if "body" in endpoint.types:
-            operation["requestBody"] = {"required": True, "content": self._json(endpoint.types["body"])}
+        if body := endpoint.types.get("body"):
+            required = any(field.required for field in msgspec.structs.fields(body))
+            operation["requestBody"] = {"required": required, "content": self._json(body)}
         return operation
 
     def _parameters(self, endpoint: Endpoint, path: str) -> list[dict[str, Any]]:
@@ -51,10 +52,16 @@ class EndpointSchema(AutoSchema):
             if f"{{{name}}}" in path
         ]
         fields = msgspec.structs.fields(endpoint.types["query"]) if "query" in endpoint.types else ()
-        return in_path + [
-            {"name": field.encode_name, "in": "query", "required": field.required, "schema": self._schema(field.type)}
-            for field in fields
-        ]
+        return in_path + [self._in_query(field) for field in fields]
+
+    def _in_query(self, field: msgspec.structs.FieldInfo) -> dict[str, Any]:
+        schema = self._schema(field.type)
+        # A query string cannot say null: the parameter is left out instead.
+        options = [option for option in schema.get("anyOf", [schema]) if option != {"type": "null"}]
+        schema = options[0] if len(options) == 1 else {"anyOf": options}
+        if field.default not in (None, msgspec.NODEFAULT):
+            schema["default"] = field.default
+        return {"name": field.encode_name, "in": "query", "required": field.required, "schema": schema}
 
     def _responses(self, endpoint: Endpoint) -> dict[str, Any]:
         answer = endpoint.types["return"]

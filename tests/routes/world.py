@@ -9,6 +9,7 @@ from organizations.models import ApiKey
 from scorers.models import ReleaseArtifact, Result, ScorerVersion
 from tests.support.calibration import new_judge
 from tests.support.jobs import start_fit
+from tests.support.labelling import new_job
 
 
 def furnish(admin):
@@ -37,6 +38,7 @@ def furnish(admin):
         "gate_id": newest(ReleaseGate).id,
         "job_id": job_id,
         "key_id": newest(ApiKey).id,
+        "labelling_job_id": new_job(admin)["id"],
         "mapping_id": mapping.id,
         "organization_id": admin.organization.id,
         "result_id": Result.objects.of(admin.organization).first().id,
