@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
@@ -72,14 +73,20 @@ def decode_cursor(cursor: str, shape: type[T]) -> T:
 def _after(rows: QuerySet[Any, Any], order: Sequence[str], cursor: str) -> QuerySet[Any, Any]:
     beyond: Q | None = None
     try:
-        for column, value in reversed(list(zip(order, decode_cursor(cursor, list[str | int]), strict=True))):
+        for column, sent in reversed(list(zip(order, decode_cursor(cursor, list[str | int]), strict=True))):
+            value = _in_utc(sent) if column.endswith("_at") else sent
             past = column.lstrip("-") + ("__lt" if column.startswith("-") else "__gt")
             strictly = Q(**{past: value})
             # The inclusive bound on the leading column is what lets an index start at the cursor.
             beyond = strictly if beyond is None else Q(**{past + "e": value}) & (strictly | beyond)
         return rows.filter(beyond)
-    except (ValueError, TypeError, ValidationError):
+    except (ValueError, TypeError, OverflowError, ValidationError):
         raise _foreign_cursor() from None
+
+
+def _in_utc(moment: Any) -> datetime:
+    """Python reads time zones that PostgreSQL refuses."""
+    return datetime.fromisoformat(moment).astimezone(UTC)
 
 
 def _foreign_cursor() -> InvalidError:
