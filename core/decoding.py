@@ -6,15 +6,13 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from core.counting import ROW_KEYS, refuse_overfull
 from core.errors import InvalidError
 from core.nulls import without_optional_nulls
 from core.structs import MAX_DEPTH, Path, find_unstorable
 
 T = TypeVar("T")
 
-ROW_KEYS = ("anchorKey", "caseKey")
-# Twice what any request may hold, since a row's own JSON may use these names too.
-TOO_MANY_ROWS = 2_000_000
 # A value may be 32 deep wherever it stands, and none stands deeper than this in a request.
 ENVELOPE_DEPTH = 5
 LOCATED = re.compile(r"(?P<problem>.*?)(?: - at `(?:key` in `)?\$(?P<path>[^`]*)`)?", re.DOTALL)
@@ -39,7 +37,7 @@ PLAIN_WORDS = {
 
 
 def decode_json(body: bytes, into: type[T]) -> T:
-    _refuse_too_many_rows(body)
+    refuse_overfull(body)
     if b"\\u0000" in body:
         _refuse_unreadable(body)
     try:
@@ -69,14 +67,6 @@ def _decode(body: bytes, into: type[T]) -> T:
         if "got `null`" not in str(error):
             raise
     return msgspec.json.decode(without_optional_nulls(body, into), type=into)
-
-
-def _refuse_too_many_rows(body: bytes) -> None:
-    """msgspec checks a list's length only once it has built the list, which for tiny rows could take gigabytes."""
-    for name in ROW_KEYS:
-        member = f'"{name}"'.encode()
-        if len(body) > TOO_MANY_ROWS * len(member) and (count := body.count(member)) > TOO_MANY_ROWS:
-            raise InvalidError(f"The request has {count:,} rows with '{name}', far more than the limit for any list.")
 
 
 def _refuse_unreadable(body: bytes) -> None:

@@ -51,9 +51,9 @@ class AnchorContent(Input, omit_defaults=True):
         self._settle_score()
         self._settle_source()
         if self.metadata:
-            ensure_storable("metadata", self.metadata)
             if len(msgspec.json.encode(self.metadata)) > MAX_METADATA_BYTES:
                 raise ValueError(f"metadata is larger than {MAX_METADATA_BYTES // 1024} KB")
+            ensure_storable("metadata", self.metadata)
 
     def _settle_score(self) -> None:
         if len({rating.rater for rating in self.ratings}) < len(self.ratings):
