@@ -1,5 +1,6 @@
 """Sign-in, mail and webhooks. docs/accounts.md and docs/notifications.md explain the variables."""
 
+import os
 from ipaddress import ip_network
 from urllib.parse import urlsplit
 
@@ -68,7 +69,8 @@ if _issuer := env.str("ANCHORGATE_OIDC_ISSUER", default=""):
             "provider_id": "sso",
             "name": env.str("ANCHORGATE_OIDC_NAME", default="single sign-on"),
             "client_id": env.str("ANCHORGATE_OIDC_CLIENT_ID"),
-            "secret": env.str("ANCHORGATE_OIDC_CLIENT_SECRET", default=""),
+            # Not through `env`, which takes a value that starts with "$" for the name of another variable.
+            "secret": os.environ.get("ANCHORGATE_OIDC_CLIENT_SECRET", ""),
             "settings": {
                 "server_url": _issuer.rstrip("/"),
                 "oauth_pkce_enabled": True,

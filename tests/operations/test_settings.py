@@ -27,6 +27,12 @@ def test_a_senseless_setting_is_refused_in_one_line_that_names_it(installation, 
     assert re.fullmatch(rf"Error: {variable} must .*\n", refused.stderr)
 
 
+def test_a_secret_that_starts_with_a_dollar_sign_is_taken_as_it_is(installation):
+    provider = {"ANCHORGATE_OIDC_ISSUER": "https://id.example.com", "ANCHORGATE_OIDC_CLIENT_ID": "anchorgate"}
+    shown = installation.run("manage", "diffsettings", **provider, ANCHORGATE_OIDC_CLIENT_SECRET="$made-up")
+    assert "'secret': '$made-up'" in shown.stdout
+
+
 def test_first_starts_that_race_agree_on_one_private_secret_key(tmp_path):
     with ThreadPoolExecutor(8) as threads:
         [key] = set(threads.map(stored_secret_key, [tmp_path / "home"] * 8))
