@@ -1,12 +1,12 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
-from core.errors import AnchorgateError
+from organizations.management.base import ServiceCommand
 from organizations.models import Organization
 
 
-class ProviderCommand(BaseCommand):
+class ProviderCommand(ServiceCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--organization", required=True)
         parser.add_argument("--name", required=True, help="what judge configurations give as their provider")
@@ -15,10 +15,7 @@ class ProviderCommand(BaseCommand):
         found = Organization.objects.filter(name=organization.strip()).first()
         if found is None:
             raise CommandError(f"There is no organization named '{organization}'. Run `grant` first.")
-        try:
-            return self.act(found, **options)
-        except AnchorgateError as error:
-            raise CommandError(error.message) from None
+        return self.act(found, **options)
 
     def act(self, organization: Organization, **options: Any) -> str:
         raise NotImplementedError

@@ -1,10 +1,10 @@
 from datetime import timedelta
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from django.utils import timezone
 
-from core.errors import AnchorgateError
+from organizations.management.base import ServiceCommand
 from organizations.models import Membership
 from organizations.scopes import Scope
 from organizations.selectors.actors import actor_for
@@ -13,7 +13,7 @@ from organizations.services.keys import create_api_key
 LONGEST_DAYS = 3650
 
 
-class Command(BaseCommand):
+class Command(ServiceCommand):
     help = "Create an API key for a member of an organization, and print it once."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -33,8 +33,5 @@ class Command(BaseCommand):
         if days is not None and not 1 <= days <= LONGEST_DAYS:
             raise CommandError(f"--expires-in-days is 1 to {LONGEST_DAYS:,}. Without it the key never expires.")
         expires_at = None if days is None else timezone.now() + timedelta(days=days)
-        try:
-            _, secret = create_api_key(actor=actor, name=name, scopes=[Scope(s) for s in scope], expires_at=expires_at)
-        except AnchorgateError as error:
-            raise CommandError(error.message) from None
+        _, secret = create_api_key(actor=actor, name=name, scopes=[Scope(s) for s in scope], expires_at=expires_at)
         self.stdout.write(secret)
