@@ -45,11 +45,15 @@ def refuse(problems: Iterable[Problem]) -> None:
         raise ReadError(*found)
 
 
+def printable(value: Any) -> str:
+    """On one line, with escapes in place of whatever could control a terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(value))
+
+
 def quote(value: Any) -> str:
-    """Users' text for a message: short, on one line and free of control characters."""
+    """Users' text for a message, cut short."""
     text = "…" if isinstance(value, dict | list) else str(value)
-    shown = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text[:60])
-    return f"'{shown}…'" if len(text) > 60 else f"'{shown}'"
+    return f"'{printable(text[:60])}{'…' if len(text) > 60 else ''}'"
 
 
 def quote_some(values: Iterable[Any]) -> str:

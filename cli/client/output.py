@@ -8,14 +8,12 @@ from typing import Any
 
 import typer
 
+from readers.errors import printable
+
 COLOURS = {
     **dict.fromkeys(("pass", "stable", "exact", "calibrated"), "green"),
     **dict.fromkeys(("informational", "inconclusive", "warning"), "yellow"),
 }
-
-
-def printable(value: Any) -> str:
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(value))
 
 
 def say(*lines: str, colour: str | None = None, err: bool = False) -> None:

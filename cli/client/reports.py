@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from cli.client import output
 from cli.client.api import Record
-from cli.client.output import printable
+from readers.errors import printable
 
 LETS_THROUGH = ("pass", "informational")
 HEADINGS = ("Metric", "Outcome", "Judge", "Level", "Change")

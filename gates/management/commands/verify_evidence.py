@@ -6,6 +6,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from gates.rules.outcomes import counted
 from gates.selectors.audit import Audit
 from organizations.models import Organization
+from readers.errors import printable
 
 
 class Command(BaseCommand):
@@ -34,5 +35,4 @@ class Command(BaseCommand):
         return differing
 
     def _say(self, line: str) -> None:
-        """Names and keys are users' text, which must not control the terminal."""
-        self.stdout.write(line if line.isprintable() else ascii(line)[1:-1])
+        self.stdout.write(printable(line))
