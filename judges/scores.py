@@ -3,12 +3,10 @@
 from typing import Literal
 
 from core.structs import Input
-from readers.scales import Scale
+from readers.scales import RAW, Scale
 
 Failure = Literal["malformed", "timeout", "error"]
 Status = Literal["ok", "malformed", "timeout", "error"]
-
-RAW_SCALE = Scale()
 
 
 class ReportedScore(Input, kw_only=True, gc=False):
@@ -34,4 +32,4 @@ class ReportedScore(Input, kw_only=True, gc=False):
             return scale.to_raw(self.score)
         if self.score is not None:
             raise ValueError("send rawScore or score, not both")
-        return RAW_SCALE.value_of(self.raw_score) + 0.0
+        return RAW.value_of(self.raw_score) + 0.0

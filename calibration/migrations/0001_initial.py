@@ -219,7 +219,7 @@ class Migration(migrations.Migration):
                         condition=models.Q(("decision__in", ["approved", "rejected"])), name="anchorreview_decides"
                     ),
                     core.guards.Requires(
-                        condition="EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
+                        condition="EXISTS (\n    SELECT FROM organizations_membership\n    WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n)",
                         message="only an admin of the organization can record this decision",
                         name="anchorreview_by_admin",
                         on="INSERT",
@@ -479,7 +479,7 @@ class Migration(migrations.Migration):
                         condition=models.Q(("rationale__regex", "\\S.{8,}\\S")), name="resolution_has_rationale"
                     ),
                     core.guards.Requires(
-                        condition="EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
+                        condition="EXISTS (\n    SELECT FROM organizations_membership\n    WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n)",
                         message="only an admin of the organization can record this decision",
                         name="resolution_by_admin",
                         on="INSERT",
@@ -716,7 +716,7 @@ class Migration(migrations.Migration):
                         condition=models.Q(("decision__in", ["approved", "rejected"])), name="mappingreview_decides"
                     ),
                     core.guards.Requires(
-                        condition="EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
+                        condition="EXISTS (\n    SELECT FROM organizations_membership\n    WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n)",
                         message="only an admin of the organization can record this decision",
                         name="mappingreview_by_admin",
                         on="INSERT",
@@ -844,7 +844,7 @@ class Migration(migrations.Migration):
                         condition=models.Q(("rationale__regex", "\\S.{8,}\\S")), name="retirement_has_rationale"
                     ),
                     core.guards.Requires(
-                        condition="EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
+                        condition="EXISTS (\n    SELECT FROM organizations_membership\n    WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n)",
                         message="only an admin of the organization can record this decision",
                         name="retirement_by_admin",
                         on="INSERT",

@@ -276,7 +276,7 @@ class Migration(migrations.Migration):
                     models.CheckConstraint(
                         condition=models.Q(
                             models.Q(("decision", "override"), _negated=True),
-                            models.Q(("rationale__regex", "\\S.{18,}\\S")),
+                            ("rationale__regex", "\\S.{18,}\\S"),
                             _connector="OR",
                         ),
                         name="override_has_rationale",
@@ -288,7 +288,7 @@ class Migration(migrations.Migration):
                         on="INSERT",
                     ),
                     core.guards.Requires(
-                        condition="NEW.decision <> 'override' OR EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
+                        condition="NEW.decision <> 'override' OR EXISTS (\n    SELECT FROM organizations_membership\n    WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n)",
                         message="only an admin of the organization can override a release gate",
                         name="override_by_admin",
                         on="INSERT",
@@ -897,7 +897,7 @@ class Migration(migrations.Migration):
                         condition=models.Q(("decision__in", ["approved", "rejected"])), name="thresholdreview_decides"
                     ),
                     core.guards.Requires(
-                        condition="EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
+                        condition="EXISTS (\n    SELECT FROM organizations_membership\n    WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n)",
                         message="only an admin of the organization can record this decision",
                         name="thresholdreview_by_admin",
                         on="INSERT",
@@ -1076,7 +1076,7 @@ class Migration(migrations.Migration):
                         condition=models.Q(("rationale__regex", "\\S.{8,}\\S")), name="withdrawal_has_rationale"
                     ),
                     core.guards.Requires(
-                        condition="EXISTS (\n            SELECT FROM organizations_membership\n            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n        )",
+                        condition="EXISTS (\n    SELECT FROM organizations_membership\n    WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active\n)",
                         message="only an admin of the organization can record this decision",
                         name="withdrawal_by_admin",
                         on="INSERT",

@@ -8,11 +8,8 @@ from core.guards import Requires
 from gates.models.conditions import is_trusted
 from gates.rules.release_gates import MIN_OVERRIDE_RATIONALE, Explanation, GateDecision
 from organizations.models import UuidEvidence
-from organizations.models.reviews import rationale_of_at_least, reviewed_by_an_admin
+from organizations.models.reviews import BY_AN_ADMIN, has_rationale
 from scorers.models import ReleaseArtifact, Run
-
-HAS_RATIONALE = Q(rationale_of_at_least(MIN_OVERRIDE_RATIONALE, name="").condition)
-BY_AN_ADMIN = reviewed_by_an_admin(name="").options["condition"]
 
 
 class ReleaseGate(UuidEvidence):
@@ -41,7 +38,9 @@ class ReleaseGate(UuidEvidence):
                 condition=Q(decision="pass", comparability__in=["exact", "calibrated"])
                 | Q(decision__in=["block", "override"], comparability="not_comparable"),
             ),
-            models.CheckConstraint(name="override_has_rationale", condition=~Q(decision="override") | HAS_RATIONALE),
+            models.CheckConstraint(
+                name="override_has_rationale", condition=~Q(decision="override") | has_rationale(MIN_OVERRIDE_RATIONALE)
+            ),
             Requires(
                 name="gate_has_one_subject",
                 on="INSERT",

@@ -1,17 +1,14 @@
-import uuid
-
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from organizations.models.tenancy import Evidence
+from organizations.models.tenancy import UuidEvidence
 from organizations.scopes import Scope
 
 
-class ApiKey(Evidence):
+class ApiKey(UuidEvidence):
     """Belongs to its author. Only the hash of the key is kept."""
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     name = models.CharField(max_length=200)
     prefix = models.CharField(max_length=12)
     key_hash = models.CharField(max_length=64, unique=True)

@@ -4,6 +4,10 @@ from core.guards import Requires
 from organizations.models.tenancy import UuidEvidence
 
 MIN_RATIONALE = 10
+BY_AN_ADMIN = """EXISTS (
+    SELECT FROM organizations_membership
+    WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active
+)"""
 
 
 class Decision(models.TextChoices):
@@ -11,18 +15,19 @@ class Decision(models.TextChoices):
     REJECTED = "rejected"
 
 
+def has_rationale(length: int) -> models.Q:
+    return models.Q(rationale__regex=rf"\S.{{{length - 2},}}\S")
+
+
 def rationale_of_at_least(length: int, *, name: str) -> models.CheckConstraint:
-    return models.CheckConstraint(name=name, condition=models.Q(rationale__regex=rf"\S.{{{length - 2},}}\S"))
+    return models.CheckConstraint(name=name, condition=has_rationale(length))
 
 
 def reviewed_by_an_admin(*, name: str) -> Requires:
     return Requires(
         name=name,
         on="INSERT",
-        condition="""EXISTS (
-            SELECT FROM organizations_membership
-            WHERE organization_id = NEW.organization_id AND user_id = NEW.created_by_id AND role = 'admin' AND is_active
-        )""",
+        condition=BY_AN_ADMIN,
         message="only an admin of the organization can record this decision",
     )
 
