@@ -14,7 +14,7 @@ from core.hashing import content_hash
 EARLIER_RATER = "earlier label"
 
 
-class LabelledCase(NamedTuple):
+class RatedCase(NamedTuple):
     case_key: str
     input: Any
     output: str | None
@@ -23,11 +23,11 @@ class LabelledCase(NamedTuple):
     ratings: list[Rating]
 
 
-def add_to_anchors(anchors: Iterable[AnchorContent], cases: Iterable[LabelledCase], source: str) -> list[AnchorContent]:
+def add_to_anchors(anchors: Iterable[AnchorContent], cases: Iterable[RatedCase], source: str) -> list[AnchorContent]:
     """An anchor is an input with one answer. A case with the same texts adds its ratings; no other replaces it."""
     by_key = {anchor.anchor_key: anchor for anchor in anchors}
     key_of = {_identity(anchor.input, anchor.output): key for key, anchor in reversed(by_key.items())}
-    alike: dict[str, list[LabelledCase]] = defaultdict(list)
+    alike: dict[str, list[RatedCase]] = defaultdict(list)
     for case in cases:
         alike[_identity(case.input, case.output)].append(case)
     for identity, (case, *twins) in alike.items():

@@ -8,7 +8,7 @@ from calibration.rules.anchors import Rating
 from core.pagination import NEWEST_FIRST
 from gates.models import SpotCheck
 from gates.models.labelling import JOB_IS_OPEN, CaseLabel, LabellingCase, LabellingJob, SpotCheckGuide
-from gates.rules.promotion import LabelledCase
+from gates.rules.promotion import RatedCase
 from gates.selectors.spot_checks import items_of
 from organizations.models import Organization, TenantQuerySet
 from scorers.selectors.runs import case_texts
@@ -55,16 +55,16 @@ def has_text(spot_check: SpotCheck) -> bool:
     return all(run.has_text for run in (spot_check.run, spot_check.baseline_run) if run)
 
 
-def finished_cases(job: LabellingJob) -> list[LabelledCase]:
+def finished_cases(job: LabellingJob) -> list[RatedCase]:
     cases = list(cases_in(job).filter(labels_wanted=0))
     ratings = ratings_of(job, cases)
     return [
-        LabelledCase(case.case_key, case.input, case.output, case.expected_output, job.run_id, ratings[case.id])
+        RatedCase(case.case_key, case.input, case.output, case.expected_output, job.run_id, ratings[case.id])
         for case in cases
     ]
 
 
-def labelled_answers(spot_check: SpotCheck) -> list[LabelledCase]:
+def labelled_answers(spot_check: SpotCheck) -> list[RatedCase]:
     answers = []
     for run in filter(None, (spot_check.run, spot_check.baseline_run)):
         labelled = items_of(spot_check).filter(run=run, label__isnull=False)
@@ -72,5 +72,5 @@ def labelled_answers(spot_check: SpotCheck) -> list[LabelledCase]:
         texts = case_texts(run, [key for key, _, _ in rows])
         for key, email, score in rows:
             case, ratings = texts[key], [Rating(rater=email[:200], score=score)]
-            answers.append(LabelledCase(key, case.input, case.output, case.expected_output, run.id, ratings))
+            answers.append(RatedCase(key, case.input, case.output, case.expected_output, run.id, ratings))
     return answers

@@ -14,13 +14,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from core.errors import ConflictError, InvalidError
-from core.locks import lock
 from gates.labelling_inputs import DeskAnswer, DeskRequest, NewGuide
 from gates.models import SpotCheck
 from gates.models.labelling import SCORED, UNSCORED, Claim, LabellingJob, SpotCheckGuide
 from gates.selectors.labelling import guide_of
 from gates.selectors.spot_checks import spot_checks
-from gates.services.labelling_jobs import locked_job
+from gates.services.labelling_jobs import lock_labelling, locked_job
 from gates.services.labelling_work import Work, work_on
 from organizations.actors import Actor
 from organizations.models import User
@@ -101,7 +100,7 @@ def close_job(*, actor: Actor, job_id: UUID) -> LabellingJob:
 @transaction.atomic
 def set_guide(*, actor: Actor, spot_check_id: UUID, new: NewGuide) -> SpotCheckGuide:
     actor.require(Scope.EVAL_WRITE)
-    lock(f"labelling:{spot_check_id}")
+    lock_labelling(spot_check_id)
     spot_check = spot_checks(actor.organization).find(spot_check_id)
     guide, is_begun = guide_of(spot_check), spot_check.label_count or spot_check.claims.filter(SCORED).exists()
     if guide and is_begun and guide.score_scale != new.score_scale:
@@ -121,7 +120,7 @@ def end_due_claims() -> None:
 
 def _locked(subject: Subject | None) -> Work:
     assert subject
-    lock(f"labelling:{subject.id}")
+    lock_labelling(subject.id)
     subject.refresh_from_db(fields=subject.changeable)
     return work_on(subject)
 

@@ -51,8 +51,12 @@ def create_job(*, actor: Actor, new: NewLabellingJob) -> LabellingJob:
     return job
 
 
+def lock_labelling(job_or_spot_check_id: UUID) -> None:
+    lock(f"labelling:{job_or_spot_check_id}")
+
+
 def locked_job(actor: Actor, job_id: UUID) -> LabellingJob:
-    lock(f"labelling:{job_id}")
+    lock_labelling(job_id)
     return labelling_jobs(actor.organization).find(job_id)
 
 

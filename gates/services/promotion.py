@@ -13,7 +13,7 @@ from calibration.services.anchors import create_anchor_set, create_anchor_versio
 from core.errors import ConflictError
 from core.locks import lock
 from gates.labelling_inputs import NewPromotion
-from gates.rules.promotion import LabelledCase, add_to_anchors
+from gates.rules.promotion import RatedCase, add_to_anchors
 from gates.selectors.labelling import finished_cases, has_text, labelled_answers, labelling_jobs
 from gates.selectors.spot_checks import spot_checks
 from organizations.actors import Actor
@@ -49,7 +49,7 @@ def _named_set(actor: Actor, set_id: UUID | None) -> AnchorSet | None:
 
 
 def _promote(
-    actor: Actor, cases: list[LabelledCase], source: str, anchor_set: AnchorSet | None, name: str
+    actor: Actor, cases: list[RatedCase], source: str, anchor_set: AnchorSet | None, name: str
 ) -> AnchorVersion:
     if anchor_set is None:
         return create_anchor_set(actor=actor, new=NewAnchorSet(name=name, anchors=add_to_anchors([], cases, source)))
