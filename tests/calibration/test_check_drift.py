@@ -56,7 +56,7 @@ def test_a_check_in_which_almost_nothing_parses_blocks(member, mapping):
     assert check_drift(member, mapping, raw=dict.fromkeys(RAW) | {"a00": 8, "a59": 90})["status"] == "block"
 
 
-def test_a_later_stable_check_does_not_clear_a_block(member, mapping):
+def test_a_block_outlasts_stable_checks(member, mapping):
     block(member, mapping)
 
     assert check_drift(member, mapping)["status"] == "stable"
@@ -83,7 +83,7 @@ def test_only_a_stable_check_after_the_latest_block_resolves_it(admin, mapping):
     cite(admin, mapping, check_drift(admin, approved_mapping(admin, mappingKey="tone")), 409)
 
 
-def test_a_refit_with_the_same_hash_inherits_the_block(admin, mapping):
+def test_an_identical_refit_is_blocked_too(admin, mapping):
     block(admin, mapping)
 
     assert refit(admin, mapping)["driftState"] == "block"
