@@ -1,0 +1,105 @@
+"""What needs a real server: the commands, and reads while an import is running."""
+
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import msgspec
+
+from benchmarks.speed.anchorgate import scores
+from benchmarks.speed.data import made_up_cases
+from benchmarks.width.filling import Subject
+from tests.support.server import Server
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "docs/examples"
+IMPORTS = {"500,000 results": (500_000, False), "100,000 results with 1 KB of text each": (100_000, True)}
+READS = ("/api/verdicts", "/calibration")
+PAUSE_SECONDS = 0.02
+
+
+def time_commands(server: Server, subject: Subject) -> Iterator[tuple[str, float]]:
+    """The steps of the CI guide under new names, and the operator's commands. Each runs once, start-up included."""
+    name, organization, bundle = (
+        uuid4().hex,
+        subject.admin.organization.name,
+        server.installation.folder / "bundle.json",
+    )
+    who, why = (
+        f"--organization={organization} --email={subject.admin.user.email}",
+        "--rationale=Approved-by-the-benchmark",
+    )
+    gate = f"--evaluation={name} --key={name}"
+    lines = [
+        "read labels.csv --scale=1-5",
+        f"anchors labels.csv --name={name} --scale=1-5",
+        f"approve anchors {name} {why}",
+        f"judge {name} --scale=0-1 --prompt=rubric.txt",
+        f"fit anchor-scores.json --key={name} --anchors={name} --judge={name}",
+        f"approve mapping {name} {why}",
+        f"drift anchor-scores.json --key={name}",
+        "compare helpfulness@2 helpfulness",
+        f"threshold {gate} --minimum=10",
+        f"approve threshold {name} --evaluation={name} {why}",
+        f"gate main.json {gate} --judge={name}",
+        f"export {subject.ids['verdict_id']}",
+        "verify bundle.json",
+        f"manage grant {who} --role=admin",
+        f"manage create_api_key {who} --scope=eval:read",
+        f"manage add_provider --organization={organization} --name={name} --kind=openai --base-url={server.url}",
+        f"manage remove_provider --organization={organization} --name={name}",
+        f"manage password_link --email={subject.admin.user.email}",
+        f"manage verify_evidence --organization={organization}",
+        "backup backup.dump --replace",
+    ]
+    for line in lines:
+        words = line.split()
+        arguments = [_with_example(word) for word in words]
+        started = time.perf_counter()
+        done = server.installation.run(*arguments, ANCHORGATE_URL=server.url, ANCHORGATE_API_KEY=subject.admin.key)
+        yield " ".join(words[: 2 if words[0] in ("approve", "manage") else 1]), (time.perf_counter() - started) * 1000
+        if words[0] == "export":
+            bundle.write_text(done.stdout)
+
+
+def _with_example(word: str) -> str:
+    option, equals, value = word.rpartition("=")
+    return f"{option}{equals}{EXAMPLES / value}" if (EXAMPLES / value).is_file() else word
+
+
+def time_reads_beside_imports(server: Server, subject: Subject) -> Iterator[tuple[str, str, list[float]]]:
+    """Each read opens a new connection, so that some reach the process that is importing."""
+    with server.client(subject.admin.key) as writer, server.client(subject.admin.key) as reader:
+        reader.cookies = {name: cookie.value for name, cookie in subject.admin.client.cookies.items()}
+        reader.headers["Connection"] = "close"
+        evaluation = writer.post("/api/evaluations", json={"name": "Large imports"}).json()["id"]
+
+        def store(body: bytes) -> None:
+            writer.post(f"/api/evaluations/{evaluation}/runs/import", content=body).raise_for_status()
+
+        def reading_beside(beside: str, work: Any) -> Iterator[tuple[str, str, list[float]]]:
+            samples: dict[str, list[float]] = {path: [] for path in READS}
+            with ThreadPoolExecutor(1) as thread:
+                running = thread.submit(work)
+                while not running.done():
+                    for path in READS:
+                        samples[path].append(reader.get(path).raise_for_status().elapsed.total_seconds() * 1000)
+                        time.sleep(PAUSE_SECONDS)
+                running.result()
+            return ((beside, path, samples[path]) for path in READS)
+
+        reading_beside("warming up", partial(time.sleep, 2))
+        yield from reading_beside("nothing", partial(time.sleep, 3))
+        for beside, (rows, with_text) in IMPORTS.items():
+            body = _run(subject, rows, with_text)
+            yield from reading_beside(beside, partial(store, body))
+
+
+def _run(subject: Subject, rows: int, with_text: bool) -> bytes:
+    cases = made_up_cases(rows, seed=1, with_text=with_text)
+    texts = [{"caseKey": case.key, "input": case.input, "output": case.output} for case in cases if with_text]
+    metric = {"key": "helpfulness", "judgeConfigId": subject.ids["config_id"], "results": scores(cases, "caseKey")}
+    return msgspec.json.encode({"cases": texts or None, "metrics": [metric]})
