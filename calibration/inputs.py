@@ -18,7 +18,11 @@ Observations = Annotated[list[Observation], Meta(max_length=MOST_ANCHORS)]
 Repeats = Annotated[list[Observations], Meta(max_length=MOST_REPEATS)]
 
 
-class NewAnchorSet(Input):
+class WithAnchors(Input):
+    most_rows = {b'"anchorKey"': MOST_ANCHORS}
+
+
+class NewAnchorSet(WithAnchors):
     name: Name
     anchors: Anchors
     domain: Label = ""
@@ -27,7 +31,7 @@ class NewAnchorSet(Input):
     decision_boundary: Percent = 50.0
 
 
-class NewAnchorVersion(Input):
+class NewAnchorVersion(WithAnchors):
     """Whatever is left out is inherited from the parent."""
 
     name: Name | None = None

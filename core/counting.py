@@ -7,9 +7,6 @@ import re
 
 from core.errors import InvalidError
 
-ROW_KEYS = ("anchorKey", "caseKey")
-# Twice what any request may hold, since a row's own JSON may use these names too.
-TOO_MANY_ROWS = 2_000_000
 MOST_VALUES = 20_000_000
 
 # Outside text, each of these opens a value.
@@ -17,11 +14,11 @@ _MARKS = b",[{"
 _NEITHER_MARK_NOR_QUOTE = bytes(set(range(256)) - set(_MARKS + b'"'))
 
 
-def refuse_overfull(body: bytes) -> None:
-    for name in ROW_KEYS:
-        member = f'"{name}"'.encode()
-        if len(body) > TOO_MANY_ROWS * len(member) and (count := body.count(member)) > TOO_MANY_ROWS:
-            raise InvalidError(f"The request has {count:,} rows with '{name}', far more than the limit for any list.")
+def refuse_overfull(body: bytes, most_rows: dict[bytes, int]) -> None:
+    for mark, most in most_rows.items():
+        too_many = 2 * most  # A row's own JSON may hold its mark too.
+        if len(body) > too_many * len(mark) and (count := body.count(mark)) > too_many:
+            raise InvalidError(f"The request has about {count:,} rows, and may have {most:,} in all.", limit=most)
     if len(body) > MOST_VALUES and sum(map(body.count, _MARKS)) > MOST_VALUES and _count_values(body) > MOST_VALUES:
         raise InvalidError(f"A request may hold at most {MOST_VALUES:,} JSON values.", limit=MOST_VALUES)
 

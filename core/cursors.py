@@ -47,4 +47,4 @@ def _fetch(sql: str, arguments: tuple[Any, ...], *, prepare: bool = False, binar
 def _plain(argument: Any) -> Any:
     if isinstance(argument, models.Model):
         return argument.pk
-    return [_plain(each) for each in argument] if isinstance(argument, list | set | tuple) else argument
+    return [_plain(each) for each in argument] if isinstance(argument, list | tuple | set | frozenset) else argument

@@ -6,13 +6,14 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from core.counting import ROW_KEYS, refuse_overfull
+from core.counting import refuse_overfull
 from core.errors import InvalidError
 from core.nulls import without_optional_nulls
 from core.structs import MAX_DEPTH, Path, find_unstorable
 
 T = TypeVar("T")
 
+ROW_KEYS = ("anchorKey", "caseKey")
 # A value may be 32 deep wherever it stands, and none stands deeper than this in a request.
 ENVELOPE_DEPTH = 5
 LOCATED = re.compile(r"(?P<problem>.*?)(?: - at `(?:key` in `)?\$(?P<path>[^`]*)`)?", re.DOTALL)
@@ -37,7 +38,7 @@ PLAIN_WORDS = {
 
 
 def decode_json(body: bytes, into: type[T]) -> T:
-    refuse_overfull(body)
+    refuse_overfull(body, getattr(into, "most_rows", {}))
     if b"\\u0000" in body:
         _refuse_unreadable(body)
     try:

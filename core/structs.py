@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import msgspec
 from msgspec import Meta
@@ -22,6 +22,9 @@ Path = tuple[str | int, ...]
 
 class Input(msgspec.Struct, rename="camel", forbid_unknown_fields=True, kw_only=True):
     """What a caller sends. A misspelt field is an error."""
+
+    # How many rows all of a body's lists may hold together, by the text that stands once in each row.
+    most_rows: ClassVar[dict[bytes, int]] = {b'"anchorKey"': 1_000_000, b'"caseKey"': 1_000_000}
 
 
 class Record(msgspec.Struct, rename="camel", kw_only=True):

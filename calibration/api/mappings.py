@@ -36,6 +36,7 @@ from organizations.reviews import RationaleInput, ReviewInput, ReviewRecord
 from organizations.scopes import Scope
 
 DRIFT_EVENTS_SHOWN = 100
+MOST_RAW_SCORES = 500_000
 
 
 class RetirementRecord(OwnedRecord, kw_only=True):
@@ -75,7 +76,9 @@ class DiffQuery(Input):
 
 
 class RawScores(Input):
-    raw_scores: Annotated[list[Percent], Meta(max_length=500_000)]
+    most_rows = {b",": MOST_RAW_SCORES}
+
+    raw_scores: Annotated[list[Percent], Meta(max_length=MOST_RAW_SCORES)]
 
 
 class MappedScores(Record):

@@ -19,6 +19,7 @@ from gunicorn.arbiter import Arbiter
 
 from config.database.addresses import embedded_postgres, outside_address
 from config.errors import OperatorError
+from config.server import memory
 from config.server.job_worker import JobWorker
 
 logger = logging.getLogger(__name__)
@@ -46,6 +47,8 @@ class Gunicorn(BaseApplication):
             "keepalive": 75,  # Longer than clients and proxies keep theirs, so that none writes to a closing socket.
             "loglevel": "warning",
             "control_socket_disable": True,
+            "pre_request": memory.before_request,
+            "post_request": memory.after_request,
         }
         for name, value in options.items():
             self.cfg.set(name, value)

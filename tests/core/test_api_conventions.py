@@ -70,11 +70,11 @@ def test_a_body_past_the_limit_is_refused_whether_declared_or_chunked(monkeypatc
         bodies.read_body(request)
 
 
-def test_millions_of_tiny_rows_are_refused_before_any_is_built(member):
+def test_far_too_many_rows_are_refused_before_any_is_built(member):
     # Built, the first row would be refused for having no input.
-    body = b'{"name":"Huge","anchors":[' + b'{"anchorKey":"a"},' * 2_000_001 + b"{}]}"
+    body = b'{"name":"Huge","anchors":[' + b'{"anchorKey":"a"},' * 100_001 + b"{}]}"
 
-    assert "2,000,001 rows" in answer(member.request("POST", SETS, body), 400)["message"]
+    assert "100,001 rows, and may have 50,000" in member.post(SETS, body, expect=400)["message"]
 
 
 def test_rows_with_one_timestamp_are_each_listed_once(member):

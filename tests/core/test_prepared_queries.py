@@ -1,4 +1,3 @@
-import pytest
 from django.db import connection, transaction
 from django.db.models import Value
 from django.db.models.functions import Concat
@@ -32,9 +31,9 @@ def test_a_prepared_query_gives_models_with_their_relations_in_one_query(member,
 def test_a_prepared_query_sees_later_rows_and_survives_a_rollback(member):
     new_evaluation(member, "Other")
     assert named(member.actor.organization, ["Kept", "Undone"]) == []
-    with pytest.raises(ZeroDivisionError), transaction.atomic():
+    with transaction.atomic():
         new_evaluation(member, "Undone")
-        raise ZeroDivisionError
+        transaction.set_rollback(True)
     new_evaluation(member, "Kept")
 
     assert [found.name for found in named(member.actor.organization, ["Kept", "Undone"])] == ["Kept"]

@@ -109,3 +109,11 @@ def test_killed_children_are_replaced_and_ctrl_c_then_stops_everything(site):
         assert server.process.wait() == 0
         assert has_ended(*everything)
     assert "Traceback" not in server.output
+
+
+def test_connections_that_the_database_ended_between_two_requests_are_replaced_unnoticed(site):
+    ending = "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE usename = 'anchorgate_serving'"
+    with site.serving() as server, server.client(site.key) as api, psycopg.connect(site.superuser) as superuser:
+        assert api.get("/api/evaluations").status_code == 200
+        assert superuser.execute(ending).rowcount
+        assert api.get("/api/evaluations").status_code == 200
