@@ -12,8 +12,8 @@ ANCHOR = '{"name":"a","anchors":[{"anchorKey":"a","humanScore":1,"input":'
 RUN = '{"metrics":[{"key":"a","judgeConfigId":1,"results":['
 # The type, how the body starts, what fills 64 MB of it, and the refusal.
 FLOODS = [
-    ("NewAnchorSet", '{"name":"a","anchors":[', '{"anchorKey":"a","input":1},', "rows with 'anchorKey'"),
-    ("NewRun", RUN, '{"caseKey":"a","score":1},', "rows with 'caseKey'"),
+    ("NewAnchorSet", '{"name":"a","anchors":[', '{"anchorKey":"a","input":1},', "rows, and may have 50,000"),
+    ("NewRun", RUN, '{"caseKey":"a","score":1},', "rows, and may have 1,000,000"),
     ("NewDriftCheck", '{"repeats":[', "[],", "JSON values"),
     ("NewAnchorSet", ANCHOR + '1,"metadata":{"a":[', "1,", "JSON values"),
     ("NewAnchorSet", ANCHOR, '{"a":', "32 deep"),
