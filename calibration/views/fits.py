@@ -20,6 +20,7 @@ from core.decoding import convert
 from core.ui.pages import form_page, render_page
 from judges.models import JudgeConfig
 from judges.selectors.configs import judge_configs
+from judges.selectors.providers import judges_with_a_provider
 from organizations.actors import Actor
 from organizations.scopes import Scope
 from organizations.views.access import page, refusals_shown_on
@@ -42,7 +43,8 @@ class FitForm(forms.Form):
     def __init__(self, *args: Any, actor: Actor, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.judges = judge_configs(actor.organization).order_by("-id")
-        self.fields["judge"] = JudgeChoice(self.judges, empty_label="Choose a judge")
+        has_several = self.judges[1:].exists()
+        self.fields["judge"] = JudgeChoice(self.judges, empty_label="Choose a judge" if has_several else None)
         for name in THRESHOLDS:
             self.fields[name] = forms.FloatField(label=metric_of(name).label, required=False, min_value=0)
 
@@ -91,6 +93,7 @@ def fit_typed_scores(request: HttpRequest, actor: Actor, version_id: UUID) -> Ht
         template="calibration/fit_form.html",
         version=version,
         sheet=sheet,
+        can_call_a_judge=judges_with_a_provider(actor.organization).exists(),
     )
 
 

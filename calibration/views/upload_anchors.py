@@ -66,7 +66,7 @@ class AnchorUpload(Purpose):
     title = "Upload anchors"
     submit = "Create draft"
     template = "uploads/anchors.html"
-    columns_hint = "Mark several as Score if each is another rater's"
+    columns_hint = "With a column for each rater, mark them all as Score."
     roles = ("key", SCORE, *TEXTS, "rater", "metric", "variant", "scale", *NAMES, "ratings", "metadata")
 
     def __init__(self, request: HttpRequest, actor: Actor) -> None:
@@ -95,7 +95,11 @@ class AnchorUpload(Purpose):
             store=lambda: self._store(details.cleaned_data, anchors),
             figures=[
                 ("Anchors", formats.number(len(new)), f"From {reading.rows:,} rows"),
-                ("Ratings", formats.number(metric.count), f"By {len(raters):,} raters" if raters else "One an anchor"),
+                (
+                    "Ratings",
+                    formats.number(metric.count),
+                    f"By {len(raters):,} raters" if raters else "One for each anchor",
+                ),
                 ("Mean score", formats.number(sum(scores) / max(len(scores), 1)), f"Converted from {metric.scale}"),
             ],
             headers=["Key", "Human score", "Input", "Output"],

@@ -44,7 +44,7 @@ class Purpose:
     # What a column can be read as.
     roles: ClassVar[Sequence[str]]
     takes_several_files: ClassVar[bool] = False
-    columns_hint: ClassVar[str] = "Mark several as Score if each is another run of the judge"
+    columns_hint: ClassVar[str] = "With a column for each run of the judge, mark them all as Score."
 
     crumbs: list[tuple[str, str]]
 

@@ -1,6 +1,7 @@
 """Values as plain text. A value that is missing shows as a dash, never as zero."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -37,6 +38,11 @@ def interval(bounds: Sequence[float] | None, places: int = 1) -> str:
 
 def percent_interval(bounds: Sequence[float] | None) -> str:
     return _span(bounds, percent)
+
+
+def typeset(sentence: str) -> str:
+    """Reasons are stored with the hyphens that terminals and logs need. A page shows minus signs."""
+    return re.sub(r"(?<![^ (])-(?=\d)", "\N{MINUS SIGN}", sentence)
 
 
 def as_text(value: Any) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Case, Exists, OuterRef, QuerySet, Subquery, When
 
 from calibration.models import AnchorVersion, DriftEvent, MappingVersion
 from calibration.models.blocks import HasUnresolvedBlock
@@ -64,7 +64,7 @@ def drifted_mapping_ids(organization: Organization) -> list[UUID]:
 def judge_health(organization: Organization, drifted: Collection[UUID], *, limit: int) -> list[MappingVersion]:
     """Mappings in force with their `last_checked_at`, the drifted ones first."""
     in_force = MappingVersion.objects.filter(id__in=mappings_in_force(organization).values("id"))
-    ranked = in_force.alias(has_drifted=Q(id__in=drifted)).order_by("-has_drifted", "status", "-created_at")
+    ranked = in_force.order_by(Case(When(id__in=drifted, then=0), default=1), "status", "-created_at")
     shown = list(ranked.values_list("id", flat=True)[:limit])
     last_check = DriftEvent.objects.filter(mapping=OuterRef("pk")).order_by("-sequence").values("created_at")[:1]
     found = mappings(organization).select_related("judge").defer("judge__prompt_template")

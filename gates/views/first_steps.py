@@ -31,7 +31,11 @@ def first_steps(actor: Actor, progress: Progress) -> list[Step]:
             "Have it score the anchors twice, and fit a mapping. An admin reviews it.",
             progress.has_calibrated_judge,
         ),
-        Step("Add a run", "The judge's scores for one release of your system.", progress.has_run),
+        Step(
+            "Add a run",
+            "The judge's scores for one release. An evaluation holds the runs to compare.",
+            progress.has_run,
+        ),
         Step(
             "Set a threshold",
             "How far a release may fall, in human points. An admin reviews it.",
@@ -79,6 +83,10 @@ def _threshold(actor: Actor) -> Action:
 
 def _verdict(actor: Actor) -> Action:
     approved = Threshold.objects.of(actor.organization).filter(status=ThresholdStatus.APPROVED)
-    evaluation = approved.latest("created_at").evaluation
-    run = evaluation.runs.filter(metric_count__gt=0).order_by("created_at").last()
-    return Action("Open the run", run.get_absolute_url()) if run else Action("Add a run", evaluation.get_absolute_url())
+    threshold = approved.latest("created_at")
+    runs = list(threshold.evaluation.runs.filter(metric_count__gt=0).order_by("-created_at")[:2])
+    if not runs:
+        return Action("Add a run", threshold.evaluation.get_absolute_url())
+    if len(runs) == 1 and threshold.limits.max_regression is not None:
+        return Action("Add a run to compare", threshold.evaluation.get_absolute_url())
+    return Action("Open the run", runs[0].get_absolute_url())

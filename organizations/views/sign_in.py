@@ -8,6 +8,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
+from organizations.models import Organization
 from organizations.services import links
 from organizations.views.access import refusals_shown_on
 from organizations.views.entrance import NewPasswordField, enter, entrance_page, link_page, single_sign_on_name
@@ -43,7 +44,9 @@ def sign_in_by_link(request: HttpRequest, token: str) -> HttpResponse:
     return enter(request, links.user_of_sign_in_link(token))
 
 
-sign_in = allauth_views.LoginView.as_view(form_class=SignInForm, extra_context={"provider": single_sign_on_name})
+sign_in = allauth_views.LoginView.as_view(
+    form_class=SignInForm, extra_context={"provider": single_sign_on_name, "is_set_up": Organization.objects.exists}
+)
 
 urlpatterns = [
     path("accounts/login/", sign_in, name="account_login"),

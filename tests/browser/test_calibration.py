@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from calibration.models import AnchorSet
+from tests.browser.steps import click, decide, expect_heading
 from tests.support.browser import assert_accessible
 from tests.support.calibration import (
     HUMAN,
@@ -21,23 +22,9 @@ PHONE = {"width": 390, "height": 844}
 CASES = {"a_wrong": 5, "b_weak": 35, "c_fine": 65, "d_right": 95}
 
 
-def click(page, name):
-    main = page.get_by_role("main")
-    main.get_by_role("link", name=name, exact=True).or_(main.get_by_role("button", name=name, exact=True)).click()
-
-
-def decide(page, button, rationale="The evidence was read and holds."):
-    page.get_by_label("Rationale").fill(rationale)
-    click(page, button)
-
-
 def type_scores(page, scores, run=1):
     for key, score in zip(CASES, scores, strict=True):
         page.get_by_label(f"{key}, run {run}").fill(str(score))
-
-
-def expect_heading(page, text):
-    expect(page.locator(".page-header .row").first).to_have_text(re.compile(text))
 
 
 def test_a_judge_goes_from_typed_anchors_through_drift_to_retirement(new_page, admin):
@@ -59,7 +46,6 @@ def test_a_judge_goes_from_typed_anchors_through_drift_to_retirement(new_page, a
 
     decide(page, "Approve")
     click(page, "Fit mapping")
-    page.get_by_label("Judge", exact=True).select_option(index=1)
     page.get_by_label("Mapping key").fill("refunds")
     type_scores(page, [1, 3, 5, 7])
     type_scores(page, [1, 3, 5, 7], run=2)

@@ -3,15 +3,12 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from calibration.models import AnchorVersion, Upload
+from tests.browser.steps import csv_file
 from tests.support.browser import assert_accessible
 from tests.support.calibration import RAW, approved_anchors, new_judge
 from tests.support.uploads import table
 
 LABELS = Path(__file__).parents[2] / "docs/examples/labels.csv"
-
-
-def csv_file(name, content):
-    return {"name": name, "mimeType": "text/csv", "buffer": content.encode()}
 
 
 def test_a_spreadsheet_becomes_anchors_whose_download_has_the_same_hash(new_page, member):
@@ -24,7 +21,7 @@ def test_a_spreadsheet_becomes_anchors_whose_download_has_the_same_hash(new_page
     page.get_by_role("button", name="1-5", exact=True).click()
     expect(page.get_by_text("By 2 raters")).to_be_visible()
     page.get_by_label("rater_2").select_option("ignored")
-    expect(page.get_by_text("One an anchor")).to_be_visible()
+    expect(page.get_by_text("One for each anchor")).to_be_visible()
     page.get_by_label("Name", exact=True).press("Enter")
     assert_accessible(page)
     assert not AnchorVersion.objects.exists()

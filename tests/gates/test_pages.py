@@ -66,6 +66,11 @@ def test_the_first_steps_always_lead_to_the_next_thing_to_do(admin):
     assert next_step() is None
 
 
+def test_the_overview_shows_the_health_of_judges_when_none_has_drifted(admin):
+    mapping = calibration.approved_mapping(admin)
+    assert [str(each.id) for each in admin.client.get("/calibration").context["judges"]] == [mapping["id"]]
+
+
 def test_what_needs_a_person_leaves_the_overview_once_it_is_dealt_with(admin, viewer, outsider):
     gate = gated(admin, minimum=60)
     run = gate.run(BAD, label="rc1")
