@@ -50,13 +50,16 @@ def as_score(cell: Any) -> float | str | None:
 def parse_json(text: str) -> Any:
     """The value that a text spells in JSON, or the text itself."""
     try:
-        return json.loads(text, parse_constant=_not_json)
+        return _DECODER.decode(text)
     except (ValueError, RecursionError):
         return text
 
 
 def _not_json(constant: str) -> None:
     raise ValueError(constant)
+
+
+_DECODER = json.JSONDecoder(parse_constant=_not_json)
 
 
 def flaw_in(cell: Any, depth: int = 0) -> str | None:

@@ -27,6 +27,7 @@ _ANCHOR_MARKS = {"anchorKey", "humanScore", "ratings", "sourceType", "scale"}
 _RESULT_MARKS = {"caseKey", "metricKey", "rawScore", "humanScaleScore"}
 # Only these can hold something other than text, so elsewhere `7` and `true` need no mark.
 _JSON_COLUMNS = {"input", "ratings", "metadata"}
+_PLAIN = (str, int, float, dict, list)
 _NEEDS_MARK = re.compile(r"""$|[\s=+\-@'"\uff1d\uff0b\uff0d\uff20]""")
 
 
@@ -72,7 +73,7 @@ def _csv_lines(rows: Iterable[Iterable[str]]) -> bytes:
 def _to_cell(value: Any, column: str) -> str:
     if value is None:
         return ""
-    if not isinstance(value, str | int | float | dict | list):
+    if not isinstance(value, _PLAIN):
         value = msgspec.to_builtins(value)
     # A carriage return would not survive as it is.
     if not isinstance(value, str) or "\r" in value:

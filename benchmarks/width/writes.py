@@ -39,7 +39,7 @@ def _in_the_right_state(subject: Subject, stub: StubProvider) -> tuple[dict[str,
     judge, evaluation = stub_judge(admin, stub), {"id": ids["evaluation_id"]}
     scorer = runs.new_scorer(admin, judge["id"], key="called")
     replaced = calibration.approved_mapping(admin, judge=judge)
-    old_run = runs.scored_run(admin, replaced, gates.GOOD)
+    old_run = runs.scored_run(admin, replaced, gates.GOOD, with_cases=True)
     mapping = calibration.approve_mapping(admin, calibration.refit(admin, replaced, method="percentile"))
     blocked = calibration.approved_mapping(admin, mappingKey="blocked")
     calibration.block(admin, blocked)
@@ -62,6 +62,7 @@ def _in_the_right_state(subject: Subject, stub: StubProvider) -> tuple[dict[str,
         "review_threshold": {"threshold_id": gates.propose_threshold(admin, evaluation, minimum=50)["id"]},
         "resolve_drift": {"mapping_id": blocked["id"], "event_id": calibration.check_drift(admin, blocked)["id"]},
         "recalibrate_run": {"run_id": old_run["id"]},
+        "label_cases": {"labelling_job_id": labelling.new_job(admin)["id"]},
         "promote_spot_check": {"spot_check_id": finished["id"]},
         "promote_labelling_job": {"labelling_job_id": labelled["id"]},
     }

@@ -615,7 +615,7 @@ class Migration(migrations.Migration):
                         on="INSERT",
                     ),
                     core.guards.Requires(
-                        condition="NEW.status <> 'approved' OR EXISTS (SELECT FROM calibration_anchorversion WHERE id = NEW.anchor_version_id AND status = 'approved') AND NOT EXISTS (\n    SELECT FROM calibration_driftevent event\n    WHERE event.mapping_hash = NEW.mapping_hash AND event.status = 'block' AND event.sequence > (\n        SELECT coalesce(max(sequence), 0) FROM calibration_driftresolution resolved WHERE resolved.mapping_hash = NEW.mapping_hash\n    )\n)",
+                        condition="NEW.status <> 'approved' OR EXISTS (SELECT FROM calibration_anchorversion WHERE id = NEW.anchor_version_id AND status = 'approved') AND NOT ((\n    SELECT coalesce(max(sequence), 0) FROM calibration_driftevent event\n    WHERE event.mapping_hash = NEW.mapping_hash AND event.status = 'block'\n) > (\n    SELECT coalesce(max(sequence), 0) FROM calibration_driftresolution resolved WHERE resolved.mapping_hash = NEW.mapping_hash\n))",
                         message="a mapping is approved only on approved anchors and without blocking drift",
                         name="mapping_is_approvable",
                         on="UPDATE",
@@ -968,6 +968,10 @@ class Migration(migrations.Migration):
                     ),
                 ],
             },
+        ),
+        migrations.AddIndex(
+            model_name="driftevent",
+            index=models.Index(fields=["organization", "status", "-created_at", "-id"], name="checks_by_status"),
         ),
         migrations.AddIndex(
             model_name="driftevent",

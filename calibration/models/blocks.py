@@ -2,13 +2,14 @@
 
 from django.db import models
 
-# Drift belongs to the hash, so a refit that comes out the same inherits a block.
-UNRESOLVED_BLOCK = """EXISTS (
-    SELECT FROM calibration_driftevent event
-    WHERE event.mapping_hash = {hash} AND event.status = 'block' AND event.sequence > (
-        SELECT coalesce(max(sequence), 0) FROM calibration_driftresolution resolved WHERE resolved.mapping_hash = {hash}
-    )
-)"""
+# Drift belongs to the hash, so a refit that comes out the same inherits a block. Each maximum is one step into an
+# index, whereas the planner may turn an EXISTS into a join with every block that there is.
+UNRESOLVED_BLOCK = """((
+    SELECT coalesce(max(sequence), 0) FROM calibration_driftevent event
+    WHERE event.mapping_hash = {hash} AND event.status = 'block'
+) > (
+    SELECT coalesce(max(sequence), 0) FROM calibration_driftresolution resolved WHERE resolved.mapping_hash = {hash}
+))"""
 
 
 class HasUnresolvedBlock(models.Func):

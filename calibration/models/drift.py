@@ -32,6 +32,7 @@ class DriftEvent(UuidEvidence):
     class Meta:
         verbose_name = "drift check"
         indexes = [
+            models.Index(name="checks_by_status", fields=["organization", "status", "-created_at", "-id"]),
             models.Index(name="checks_of_a_mapping", fields=["mapping", "-sequence"]),
             models.Index(
                 name="blocks_of_a_hash", fields=["mapping_hash", "sequence"], condition=models.Q(status="block")

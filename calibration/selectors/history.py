@@ -42,7 +42,8 @@ def predecessor(version: V, siblings: TenantQuerySet[V]) -> V | None:
 def key_states(judge: JudgeConfig) -> list[KeyState]:
     """The judge's state under every key that it has been fitted for."""
     states = []
-    fitted = mappings(judge.organization).filter(judge=judge).order_by("key", "-version")
+    newest_by_status = judge.mappings.order_by("key", "status", "-version").distinct("key", "status")
+    fitted = mappings(judge.organization).filter(id__in=newest_by_status.values("id")).order_by("key", "-version")
     for _, group in groupby(fitted, attrgetter("key")):
         versions = list(group)
         approved = next((version for version in versions if version.status in EVER_APPROVED), None)

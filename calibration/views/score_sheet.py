@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple, get_args
 
 from django.http import QueryDict
+from django.utils.html import format_html_join
 
 from calibration.models import AnchorVersion
 from calibration.selectors.anchors import anchors_of
@@ -12,12 +13,20 @@ from judges.scores import Failure
 from readers.scales import OffScaleError, Scale
 
 MOST_TYPED = 500
+CELL = '<td><input name="score-{0}-{1}" value="{2}" aria-label="{3}, run {1}" autocomplete="off"></td>'
 
 
 class Line(NamedTuple):
+    number: int
     key: str
     input: Any
     scores: list[str]
+
+    @property
+    def cells(self) -> str:
+        """Written here because a template takes several times as long over a thousand of them."""
+        cells = ((self.number, run, score, self.key) for run, score in enumerate(self.scores, start=1))
+        return format_html_join("", CELL, cells)
 
 
 class ScoreSheet:
@@ -27,7 +36,7 @@ class ScoreSheet:
         self.runs = range(1, runs + 1)
         anchors = anchors_of(version).values_list("anchor_key", "input") if version.anchor_count <= MOST_TYPED else []
         self.lines = [
-            Line(key, case, [typed.get(f"score-{index}-{run}", "").strip() for run in self.runs])
+            Line(index, key, case, [typed.get(f"score-{index}-{run}", "").strip() for run in self.runs])
             for index, (key, case) in enumerate(anchors)
         ]
 

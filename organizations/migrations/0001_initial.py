@@ -118,6 +118,7 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "activity",
                 "indexes": [
                     models.Index(fields=["organization", "kind", "-created_at"], name="activity_by_kind"),
+                    models.Index(fields=["organization", "created_by", "-created_at"], name="activity_by_person"),
                     models.Index(fields=["organization", "-created_at", "-id"], name="newest_activity"),
                 ],
                 "constraints": [

@@ -12,7 +12,10 @@ class Activity(UuidEvidence):
 
     class Meta:
         verbose_name_plural = "activity"
-        indexes = [models.Index(name="activity_by_kind", fields=["organization", "kind", "-created_at"])]
+        indexes = [
+            models.Index(name="activity_by_kind", fields=["organization", "kind", "-created_at"]),
+            models.Index(name="activity_by_person", fields=["organization", "created_by", "-created_at"]),
+        ]
 
     def __str__(self) -> str:
         return self.summary

@@ -4,6 +4,7 @@ import copy
 import uuid
 from dataclasses import dataclass
 from itertools import pairwise
+from random import Random
 
 from django.utils import timezone
 
@@ -90,7 +91,8 @@ def repeat(record, count, changes=lambda number: {}):
 class Past:
     def __init__(self, admin, ids, size):
         self.actor, self.ids, self.size = admin.actor, ids, size
-        self.team = Team(self.actor, self.actor)
+        # A second call needs other scores: the same fit would inherit the same drift blocks.
+        self.team = Team(self.actor, self.actor, Random(Activity.objects.of(self.actor.organization).count()))
         self.mapping = MappingVersion.objects.get(id=ids["mapping_id"])
         self.judge = Judge(self.mapping.key, self.mapping.judge, GENEROUS)
         self.anchors = Anchors(self.mapping.anchor_version, release(55, self.team.random, spread=24))
