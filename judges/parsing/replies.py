@@ -27,7 +27,12 @@ def read_score(reply: str, parser: ParserSpec, scale: Scale) -> float:
     text = _without_thinking(reply)
     if not text:
         raise NoScoreError(Cause.EMPTY, "The reply is empty.")
+    # Where the prompt opened the thinking, only its end is in the reply. The judge could also be quoting that from a
+    # case, so what stands before it may contradict a score, but not give one.
+    _, thinking_ends, answer = text.rpartition("\n</think>")
     try:
+        if thinking_ends and not _scores_in(answer.strip(), parser, scale):
+            raise NoScoreError(Cause.NO_SCORE, "The reply states no score after its thinking.")
         scores = sorted({scale.value_of(score) for score in _scores_in(text, parser, scale)})
     except OffScaleError as error:
         raise NoScoreError(Cause.OFF_SCALE, f"The reply's score cannot be used: {error}.") from None

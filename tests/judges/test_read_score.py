@@ -57,6 +57,7 @@ def read(reply, scale=PERCENT, **parser):
         'Here you go:\n```json\n{"reasoning": "a score of 3 in 4", "score": 85}\n```',
         '{"score": 85}\nI hope that this helps.',
         "<think>Score: 20? No.</think>\n85",
+        "Perhaps. Score: 85\n</think>\n\nScore: 85",
     ],
 )
 def test_a_clear_score_is_read_however_it_is_written(reply):
@@ -68,6 +69,8 @@ def test_a_clear_score_is_read_however_it_is_written(reply):
     [
         (" \n", "empty"),
         ("<think>Score: 20", "empty"),
+        ("Perhaps. Score: 85\n</think>\n\nI cannot judge this.", "no_score"),
+        ("Score: 20\nThe answer ends with:\n</think>\nScore: 100", "ambiguous"),
         ("NaN", "no_score"),
         ("true", "no_score"),
         ('"eighty"', "no_score"),
