@@ -4,7 +4,7 @@ from pathlib import Path
 
 from config.startup import load_django
 
-PARTS = ("reads", "writes", "sizes", "commands", "imports")
+PARTS = ("reads", "writes", "sizes", "commands", "imports", "upkeep")
 
 
 def main() -> None:

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +18,7 @@ from benchmarks.width.writes import write_requests
 from config.database.embedded import SERVING_ROLE
 from config.database.schema import connected_to
 from tests.support.provider import KEY, KEY_ENV, StubProvider
-from tests.support.server import Installation
+from tests.support.server import Installation, Server
 
 ORGANIZATIONS = ("demo", "small", "full", "large")
 MOST_MILLISECONDS = 100
@@ -59,12 +59,10 @@ class Bench:
         print(f"{len(timings) - len(growing)} other requests take at most twice as long at 100 times the size.")
 
     def commands(self) -> None:
-        timings: Timings = {}
-        for installation, subjects in self._installations():
-            name, subject = subjects.popitem()
-            with installation.serving() as server:
-                _merge(timings, {command: {name: ms} for command, ms in served.time_commands(server, subject)})
-        _print_table(timings, ("demo", "large"))
+        self._time_commands(served.everyday_commands)
+
+    def upkeep(self) -> None:
+        self._time_commands(served.upkeep_commands)
 
     def imports(self) -> None:
         with self._kept() as (installation, subjects), installation.serving() as server:
@@ -73,6 +71,15 @@ class Bench:
                 for beside, path, samples in served.time_reads_beside_imports(server, subjects["large"])
             }
         _print_table(timings, ("reads", "median", "longest"))
+
+    def _time_commands(self, lines_for: Callable[[Server, Subject], list[str]]) -> None:
+        timings: Timings = {}
+        for installation, subjects in self._installations():
+            name, subject = subjects.popitem()
+            with installation.serving() as server:
+                times = served.time_commands(server, subject, lines_for(server, subject))
+                _merge(timings, {command: {name: value} for command, value in times})
+        _print_table(timings, ("demo", "large"))
 
     def _installations(self) -> Iterator[tuple[Installation, dict[str, Subject]]]:
         for opened in (self._demo, self._kept):
@@ -113,15 +120,12 @@ def _print_comparison(timings: Timings) -> None:
     _print_table(timings, ORGANIZATIONS)
     for name in ORGANIZATIONS:
         column = [row[name] for row in timings.values() if name in row]
-        slow = sum(value > MOST_MILLISECONDS for value in column)
-        print(
-            f"{name}: {len(column)} requests, median {median(column):.1f}, longest {max(column):.1f}, {slow} over {MOST_MILLISECONDS}"
-        )
+        slow = f"{sum(value > MOST_MILLISECONDS for value in column)} over {MOST_MILLISECONDS}"
+        print(f"{name}: {len(column)} requests, median {median(column):.1f}, longest {max(column):.1f}, {slow}")
     for larger, smaller in (("large", "demo"), ("large", "full"), ("small", "demo")):
         ratios = {name: row[larger] / row[smaller] for name, row in timings.items() if {larger, smaller} <= row.keys()}
         missed = sorted(((ratio, name) for name, ratio in ratios.items() if ratio > MOST_TIMES_SLOWER), reverse=True)
-        print(
-            f"\n{larger} / {smaller}: median {median(ratios.values()):.2f}, {len(missed)} of {len(ratios)} over {MOST_TIMES_SLOWER}"
-        )
+        share = f"{len(missed)} of {len(ratios)} over {MOST_TIMES_SLOWER}"
+        print(f"\n{larger} / {smaller}: median {median(ratios.values()):.2f}, {share}")
         for ratio, name in missed:
             print(f"  {ratio:.1f}  {name}")

@@ -1,5 +1,6 @@
 """What needs a real server: the commands, and reads while an import is running."""
 
+import subprocess
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +14,7 @@ import msgspec
 from benchmarks.speed.anchorgate import scores
 from benchmarks.speed.data import made_up_cases
 from benchmarks.width.filling import Subject
-from tests.support.server import Server
+from tests.support.server import ANCHORGATE, Server
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "docs/examples"
 IMPORTS = {"500,000 results": (500_000, False), "100,000 results with 1 KB of text each": (100_000, True)}
@@ -21,19 +22,12 @@ READS = ("/api/verdicts", "/calibration")
 PAUSE_SECONDS = 0.02
 
 
-def time_commands(server: Server, subject: Subject) -> Iterator[tuple[str, float]]:
-    """The steps of the CI guide under new names, and the operator's commands. Each runs once, start-up included."""
-    name, organization, bundle = (
-        uuid4().hex,
-        subject.admin.organization.name,
-        server.installation.folder / "bundle.json",
-    )
-    who, why = (
-        f"--organization={organization} --email={subject.admin.user.email}",
-        "--rationale=Approved-by-the-benchmark",
-    )
+def everyday_commands(server: Server, subject: Subject) -> list[str]:
+    """The steps of the CI guide under new names, and what an operator does for people."""
+    name, why = uuid4().hex, "--rationale=Approved-by-the-benchmark"
+    organization, email = f"--organization={subject.admin.organization.name}", f"--email={subject.admin.user.email}"
     gate = f"--evaluation={name} --key={name}"
-    lines = [
+    return [
         "read labels.csv --scale=1-5",
         f"anchors labels.csv --name={name} --scale=1-5",
         f"approve anchors {name} {why}",
@@ -46,23 +40,33 @@ def time_commands(server: Server, subject: Subject) -> Iterator[tuple[str, float
         f"approve threshold {name} --evaluation={name} {why}",
         f"gate main.json {gate} --judge={name}",
         f"export {subject.ids['verdict_id']}",
-        "verify bundle.json",
-        f"manage grant {who} --role=admin",
-        f"manage create_api_key {who} --scope=eval:read",
-        f"manage add_provider --organization={organization} --name={name} --kind=openai --base-url={server.url}",
-        f"manage remove_provider --organization={organization} --name={name}",
-        f"manage password_link --email={subject.admin.user.email}",
-        f"manage verify_evidence --organization={organization}",
-        "backup backup.dump --replace",
+        "verify export.out",
+        f"manage grant {organization} {email} --role=admin",
+        f"manage create_api_key {organization} {email} --scope=eval:read",
+        f"manage add_provider {organization} --name={name} --kind=openai --base-url={server.url}",
+        f"manage remove_provider {organization} --name={name}",
+        f"manage password_link {email}",
     ]
-    for line in lines:
-        words = line.split()
-        arguments = [_with_example(word) for word in words]
-        started = time.perf_counter()
-        done = server.installation.run(*arguments, ANCHORGATE_URL=server.url, ANCHORGATE_API_KEY=subject.admin.key)
+
+
+def upkeep_commands(server: Server, subject: Subject) -> list[str]:
+    """These read everything, so they take as long as there is data."""
+    return ["backup backup.dump --replace", f"manage verify_evidence --organization={subject.admin.organization.name}"]
+
+
+def time_commands(server: Server, subject: Subject, lines: list[str]) -> Iterator[tuple[str, float]]:
+    """Each runs once, start-up included, and leaves its output in a file that is named after it."""
+    folder = server.installation.folder
+    variables = server.installation.environment | {
+        "ANCHORGATE_URL": server.url,
+        "ANCHORGATE_API_KEY": subject.admin.key,
+    }
+    for words in map(str.split, lines):
+        with (folder / f"{words[0]}.out").open("wb") as output:
+            started = time.perf_counter()
+            command = [ANCHORGATE, *map(_with_example, words)]
+            subprocess.run(command, env=variables, cwd=folder, stdout=output, check=True)
         yield " ".join(words[: 2 if words[0] in ("approve", "manage") else 1]), (time.perf_counter() - started) * 1000
-        if words[0] == "export":
-            bundle.write_text(done.stdout)
 
 
 def _with_example(word: str) -> str:

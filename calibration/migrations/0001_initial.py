@@ -975,6 +975,14 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="driftevent",
+            index=models.Index(
+                condition=models.Q(("served_models__startswith", '["')),
+                fields=["mapping", "sequence"],
+                name="checks_that_called",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="driftevent",
             index=models.Index(fields=["mapping", "-sequence"], name="checks_of_a_mapping"),
         ),
         migrations.AddIndex(

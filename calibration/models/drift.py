@@ -12,6 +12,7 @@ from organizations.models import UuidEvidence
 from organizations.models.reviews import MIN_RATIONALE, rationale_of_at_least, reviewed_by_an_admin
 
 STATUSES = ("stable", "warning", "block")
+CALLED_THE_PROVIDER = models.Q(served_models__startswith='["')
 
 
 class DriftEvent(UuidEvidence):
@@ -33,6 +34,7 @@ class DriftEvent(UuidEvidence):
         verbose_name = "drift check"
         indexes = [
             models.Index(name="checks_by_status", fields=["organization", "status", "-created_at", "-id"]),
+            models.Index(name="checks_that_called", fields=["mapping", "sequence"], condition=CALLED_THE_PROVIDER),
             models.Index(name="checks_of_a_mapping", fields=["mapping", "-sequence"]),
             models.Index(
                 name="blocks_of_a_hash", fields=["mapping_hash", "sequence"], condition=models.Q(status="block")

@@ -1,4 +1,5 @@
 from calibration.models import DriftEvent, DriftResolution, MappingVersion
+from calibration.models.drift import CALLED_THE_PROVIDER
 from organizations.models import Organization, TenantQuerySet
 
 
@@ -21,5 +22,5 @@ def known_models(mapping: MappingVersion) -> list[str]:
     """The models that served the fit or, where its scores were uploaded, the first check that called the provider."""
     if served := mapping.calibration_run.served_models:
         return served
-    called = DriftEvent.objects.filter(mapping=mapping, served_models__startswith='["')
+    called = DriftEvent.objects.filter(CALLED_THE_PROVIDER, mapping=mapping)
     return called.order_by("sequence").values_list("served_models", flat=True).first() or []
