@@ -19,6 +19,7 @@ from gates.selectors.movement import movements
 from gates.selectors.release_gates import release_gates
 from gates.selectors.spot_checks import open_spot_checks
 from gates.selectors.thresholds import thresholds
+from gates.views.forms import baselines_for
 from gates.views.links import Action, address, check_now
 from organizations.actors import Actor
 
@@ -90,7 +91,10 @@ class Section:
         if codes & {"run_stored_raw", "run_on_other_scale"}:
             yield Action("Recalibrate the run", address("run-recalibrate", run_id))
         if "baseline_required" in codes:
-            yield Action("Choose a baseline", address("verdict-new", run_id))
+            if baselines_for(self.verdict.run).exists():
+                yield Action("Choose a baseline", address("verdict-new", run_id))
+            else:
+                yield Action("Add a run to compare", address("evaluation", self.verdict.evaluation_id))
         if "baseline_not_comparable" in codes:
             yield Action("Recalibrate the baseline", address("run-recalibrate", baseline_id))
             url = address("release-gate-new", evaluationRunId=run_id, baselineRunId=baseline_id)

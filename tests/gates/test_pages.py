@@ -66,6 +66,14 @@ def test_the_first_steps_always_lead_to_the_next_thing_to_do(admin):
     assert next_step() is None
 
 
+def test_a_verdict_that_lacks_a_baseline_offers_one_only_where_there_is_one(admin):
+    gate = gated(admin, maxRegression=5)
+    url = verdict_on(admin, gate.run())["url"]
+    assert "Add a run to compare" in read(admin, url)
+    gate.run()
+    assert "Choose a baseline" in read(admin, url)
+
+
 def test_the_overview_shows_the_health_of_judges_when_none_has_drifted(admin):
     mapping = calibration.approved_mapping(admin)
     assert [str(each.id) for each in admin.client.get("/calibration").context["judges"]] == [mapping["id"]]
@@ -150,7 +158,7 @@ def test_every_kind_of_blocked_verdict_offers_its_next_step(admin):
             assert admin.client.get(action.url, follow=True).status_code == 200, action
         return [action.label for action in section.actions]
 
-    assert offered(baseline) == ["Choose a baseline", "Check the judge now"]
+    assert offered(baseline) == ["Add a run to compare", "Check the judge now"]
     assert offered(empty_run(admin, gate.evaluation)) == ["Open the threshold"]
     calibration.block(admin, gate.mapping)
     raw = gate.run()
