@@ -15,9 +15,7 @@ from cli.client.files import File, FileOptions, Metrics
 @command
 def gate(
     file: File,
-    evaluation: Annotated[
-        str, typer.Option(help="The suite that was run. Created if new, unless a key gates.")
-    ],
+    evaluation: Annotated[str, typer.Option(help="The suite that was run. Created if new, unless a key gates.")],
     key: Annotated[list[str], typer.Option(help="The metric's mapping key. Repeat it for several metrics.")],
     judge: Annotated[list[str], typer.Option(help="The judge's name or id: one for all keys, or one for each.")],
     options: FileOptions,
