@@ -65,10 +65,11 @@ class Bench:
         self._time_commands(served.upkeep_commands)
 
     def imports(self) -> None:
-        with self._kept() as (installation, subjects), installation.serving() as server:
+        """One web process, so that every read shares the interpreter and the pool with the import."""
+        with self._demo() as (installation, subjects), installation.serving(ANCHORGATE_WEB_PROCESSES="1") as server:
             timings = {
                 f"{path} beside {beside}": {"reads": len(samples), "median": median(samples), "longest": max(samples)}
-                for beside, path, samples in served.time_reads_beside_imports(server, subjects["large"])
+                for beside, path, samples in served.time_reads_beside_imports(server, subjects["demo"])
             }
         _print_table(timings, ("reads", "median", "longest"))
 

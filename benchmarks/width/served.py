@@ -75,10 +75,8 @@ def _with_example(word: str) -> str:
 
 
 def time_reads_beside_imports(server: Server, subject: Subject) -> Iterator[tuple[str, str, list[float]]]:
-    """Each read opens a new connection, so that some reach the process that is importing."""
     with server.client(subject.admin.key) as writer, server.client(subject.admin.key) as reader:
         reader.cookies = {name: cookie.value for name, cookie in subject.admin.client.cookies.items()}
-        reader.headers["Connection"] = "close"
         evaluation = writer.post("/api/evaluations", json={"name": "Large imports"}).json()["id"]
 
         def store(body: bytes) -> None:
