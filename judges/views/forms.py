@@ -41,9 +41,10 @@ class JudgeForm(forms.Form):
     scale = forms.CharField(
         initial="0-100", help_text="Such as 1-5, pass-fail or bad=0,fair=1,good=2. Write 5-1 where lower is better."
     )
-    settings = forms.JSONField(
+    # Django's JSONField crashes on a very long number or on deep nesting.
+    settings = forms.CharField(
         required=False,
-        initial={},
+        initial="{}",
         widget=forms.TextInput({"class": "mono"}),
         help_text='JSON that is sent to the provider with each call, such as {"temperature": 0}.',
     )
@@ -72,8 +73,11 @@ class JudgeForm(forms.Form):
             raise forms.ValidationError(f"This is not a scale: {error}.") from None
 
     def clean_settings(self) -> dict[str, Any]:
-        settings = self.cleaned_data["settings"] or {}
-        if fault := settings_fault(settings) if isinstance(settings, dict) else "they must be a JSON object":
+        try:
+            settings = msgspec.json.decode(self.cleaned_data["settings"] or "{}", type=dict[str, Any])
+        except (ValueError, RecursionError):
+            raise forms.ValidationError("These settings cannot be sent: they must be a JSON object.") from None
+        if fault := settings_fault(settings):
             raise forms.ValidationError(f"These settings cannot be sent: {fault}.")
         return settings
 
@@ -108,7 +112,7 @@ def _fields_of(config: JudgeConfig) -> dict[str, Any]:
         "model": config.model,
         "prompt_template": config.prompt_template,
         "scale": ",".join(f"{word}={value:g}" for word, value in scale.labels.items()) or f"{worst:g}-{best:g}",
-        "settings": config.settings,
+        "settings": msgspec.json.encode(config.settings).decode(),
         "parser_kind": config.parser.kind,
         "parser_field": config.parser.field,
     }

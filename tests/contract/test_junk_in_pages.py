@@ -3,8 +3,9 @@
 from html.parser import HTMLParser
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
+import pytest
 from django.test import Client
-from django.urls import resolve
+from django.urls import resolve, reverse
 
 from organizations.admin.site import site
 from tests.contract.junk import CURSORS, TYPED, assert_none, some, undone
@@ -20,12 +21,12 @@ class Page(HTMLParser):
 
     def __init__(self, path, text):
         super().__init__()
-        self.path, self.links, self.forms, self.fields, self.select = path, set(), [], {}, None
+        self.path, self.links, self.forms, self.fields, self.select = path, [], [], {}, None
         self.feed(text)
 
     def handle_starttag(self, tag, attributes):
         given = dict(attributes)
-        self.links |= {urljoin(self.path, given[name]) for name in ("href", "hx-get") if given.get(name)}
+        self.links += [urljoin(self.path, given[name]) for name in ("href", "hx-get") if given.get(name)]
         if tag == "form":
             self.fields = {}
             action = urljoin(self.path, given.get("action") or "")
@@ -52,12 +53,12 @@ def crawl(client, starts):
         response = client.get(path)
         if response.status_code == 200 and response["Content-Type"].startswith("text/html"):
             yield (page := Page(path, response.text))
-            waiting += sorted(link for link in page.links if link.startswith(("/calibration", "/admin/")))
+            waiting += [link for link in page.links if link.startswith(("/calibration", "/admin/"))]
 
 
 def ways_in(page):
     yield from (form for form in page.forms if not form[1].startswith((WEBHOOKS, "/accounts/logout", "/admin/logout")))
-    for link in map(urlsplit, sorted(page.links)):
+    for link in map(urlsplit, page.links):
         if link.query and link.path.startswith(("/calibration", "/admin/")):
             yield "GET", link.path, dict(parse_qsl(link.query))
     yield "GET", urlsplit(page.path).path, dict.fromkeys(["page", "cursor", "after", "before", "sort", "q", "next"], "")
@@ -67,9 +68,9 @@ def attempts(found):
     places = {}
     for page in found:
         for method, path, fields in ways_in(page):
-            for name in fields.keys() - {"csrfmiddlewaretoken"}:
+            for name in sorted(fields.keys() - {"csrfmiddlewaretoken"}):
                 places.setdefault((method, urlsplit(path).path, name), (path, fields))
-    for (method, _, name), (path, fields) in sorted(places.items()):
+    for (method, _, name), (path, fields) in places.items():
         for junk in TYPED + (CURSORS if name in ("cursor", "after", "before") else []):
             sent = {field: value for field, value in fields.items() if value} | {name: junk}
             yield method, path, urlencode(sent), name
@@ -103,3 +104,10 @@ def test_junk_from_a_visitor_is_never_a_server_error(admin):
     found = [Page(path, visitor.get(path).text + f'<a href="{path}">') for path in paths]
 
     assert_none(crashes(visitor, some(attempts(found), 40)))
+
+
+@pytest.mark.parametrize("settings", ['{"seed": ' + "9" * 5000 + "}", '{"a":' * 5000, "[1]"], ids=len)
+def test_settings_that_cannot_be_read_are_refused_on_the_form(member, settings):
+    response = member.client.post(reverse("judge-new"), {"name": "Judge", "settings": settings})
+
+    assert "they must be a JSON object" in response.text
