@@ -3,8 +3,11 @@
 import json
 from typing import Any, NamedTuple
 
+import msgspec
+
 from readers.errors import Problem, ReadError, quote, refuse
 from readers.files.text import lines_of
+from readers.shapes import Rating
 from readers.table import Table, check_shape, from_records
 
 LIST_NAMES = ("anchors", "observations", "results", "data", "rows", "items", "records")
@@ -49,7 +52,7 @@ def to_table(document: Document) -> Table:
         for number, item in numbered
         if not isinstance(item, dict)
     )
-    return from_records(format, unit, [(number, _spread_scores(item)) for number, item in numbered])
+    return from_records(format, unit, [(number, _with_mean_rating(_spread_scores(item))) for number, item in numbered])
 
 
 def _is_json_lines(text: bytes) -> bool:
@@ -75,3 +78,14 @@ def _spread_scores(item: dict[str, Any]) -> dict[str, Any]:
         return item
     rest = {name: cell for name, cell in item.items() if name != "scores"}
     return rest | {f"scores.{name}": score for name, score in scores.items()}
+
+
+def _with_mean_rating(item: dict[str, Any]) -> dict[str, Any]:
+    """As in the API, an anchor with ratings may leave its score out."""
+    if "anchorKey" not in item or "score" in item or item.get("humanScore") is not None or not item.get("ratings"):
+        return item
+    try:
+        ratings = msgspec.convert(item["ratings"], list[Rating])
+    except (msgspec.ValidationError, UnicodeError):
+        return item
+    return item | {"humanScore": round(sum(rating.score for rating in ratings) / len(ratings), 10)}

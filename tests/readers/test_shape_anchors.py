@@ -90,6 +90,13 @@ def test_every_field_of_an_anchor_is_read():
     assert anchors({"anchors": [anchor]}, scale="0-100") == [anchor]
 
 
+def test_an_anchor_with_ratings_may_leave_its_score_out():
+    rated = {"anchorKey": "a", "input": "x", "ratings": [{"rater": "r1", "score": 2}, {"rater": "r2", "score": 5}]}
+    [anchor] = anchors([rated], scale="1-5")
+    assert (anchor["humanScore"], [rating["score"] for rating in anchor["ratings"]]) == (62.5, [25, 100])
+    assert scores([rated, {"anchorKey": "b", "input": "y", "humanScore": 1}], scale="1-5") == [62.5, 0]
+
+
 def test_real_ratings_are_joined_with_their_texts():
     human, items = (shared_path(f"data/hanna/{name}.csv").read_bytes() for name in ("human", "items"))
     first = anchors(human, cases=items, metric="relevance", scale="1-5")[0]
