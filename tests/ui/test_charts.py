@@ -58,7 +58,7 @@ def test_a_reading_takes_the_colour_of_its_band():
     assert re.findall(r'class="dot tone-(\w+)"', html) == ["good", "warning", "danger"]
 
 
-@pytest.mark.parametrize(("low", "high", "tone"), [(-4, 1, "good"), (-6, 1, "warning"), (-9, -6, "danger")])
+@pytest.mark.parametrize(("low", "high", "tone"), [(-5, 1, "good"), (-6, 1, "warning"), (-9, -6, "danger")])
 def test_an_interval_takes_the_colour_of_its_side_of_the_limit(low, high, tone):
     html = charts.interval_chart("Change", estimate=low + 1, low=low, high=high, limit=-5, change=True)
 

@@ -54,7 +54,7 @@ def interval_chart(
         plot.upright(tick, "guide" if change and tick == 0 else "gridline")
     outcome = "informational"
     if limit is not None:
-        outcome = "pass" if low > limit else "fail" if high < limit else "inconclusive"
+        outcome = "pass" if low >= limit else "fail" if high < limit else "inconclusive"
         plot.band((plot.x.low, 1), (limit, 0), "danger", f"Beyond the limit of {show(limit, 1)}")
         plot.upright(limit, "limit")
         plot.text((limit, 1), f"Limit {show(limit, 1)}", dy=-7, style="toned tone-danger")
