@@ -21,16 +21,12 @@ from core.ui.pages import form_page, render_page
 from judges.models import JudgeConfig
 from judges.selectors.configs import judge_configs
 from judges.selectors.providers import judges_with_a_provider
+from judges.views.choices import JudgeChoice
 from organizations.actors import Actor
 from organizations.scopes import Scope
 from organizations.views.access import page, refusals_shown_on
 
 THRESHOLDS = dict(zip(RequestedThresholds.__struct_fields__, RequestedThresholds.__struct_encode_fields__, strict=True))
-
-
-class JudgeChoice(forms.ModelChoiceField):
-    def label_from_instance(self, judge: Any) -> str:
-        return f"{judge.name} (#{judge.id}, scores {judge.score_scale})"
 
 
 class FitForm(forms.Form):

@@ -19,7 +19,7 @@ from core.errors import ConflictError, InvalidError
 from core.ui import states
 from core.ui.pages import form_page, render_page
 from judges.services.jobs import plan_job
-from judges.views.choices import JudgeChoice
+from judges.views.choices import CallableJudgeChoice
 from organizations.actors import Actor
 from organizations.scopes import Scope
 from organizations.views.access import page, refusals_shown_on
@@ -31,7 +31,7 @@ class FitJobForm(forms.Form):
 
     def __init__(self, data: Any, version: AnchorVersion, initial: dict[str, str]) -> None:
         super().__init__(data, initial=initial)
-        self.fields = {"judge": JudgeChoice(version.organization), **self.fields}
+        self.fields = {"judge": CallableJudgeChoice(version.organization), **self.fields}
         self.fields["runs"] = forms.TypedChoiceField(
             label="Runs of the judge",
             choices=[(runs, f"{runs}, which makes {runs * version.anchor_count:,} calls") for runs in range(1, 6)],

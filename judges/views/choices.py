@@ -1,4 +1,4 @@
-"""What the pages that start a job share."""
+"""Menus of judges. Names repeat, so each entry has the id too."""
 
 from django import forms
 
@@ -7,7 +7,16 @@ from judges.selectors.providers import judges_with_a_provider
 from organizations.models import Organization
 
 
+def judge_label(judge: JudgeConfig) -> str:
+    return f"{judge.name} (id {judge.id}, scores {judge.score_scale})"
+
+
 class JudgeChoice(forms.ModelChoiceField):
+    def label_from_instance(self, judge: JudgeConfig) -> str:
+        return judge_label(judge)
+
+
+class CallableJudgeChoice(forms.ModelChoiceField):
     def __init__(self, organization: Organization) -> None:
         super().__init__(judges_with_a_provider(organization).only("name", "model"), empty_label=None, label="Judge")
 

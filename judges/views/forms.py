@@ -10,7 +10,7 @@ from judges.prompts import placeholders
 from judges.providers.wire import settings_fault
 from judges.selectors.providers import providers_of
 from organizations.models import Organization
-from readers.scales import Scale, parse_scale
+from readers.scales import Scale, parse_scale, write_scale
 
 STARTING_PROMPT = """Rate how well the answer serves the person who asked, from 0 (useless) to 100 (ideal).
 
@@ -70,7 +70,7 @@ class JudgeForm(forms.Form):
         try:
             return parse_scale(self.cleaned_data["scale"])
         except ValueError as error:
-            raise forms.ValidationError(f"This is not a scale: {error}.") from None
+            raise forms.ValidationError(f"{error}.") from None
 
     def clean_settings(self) -> dict[str, Any]:
         try:
@@ -104,15 +104,13 @@ class JudgeForm(forms.Form):
 
 
 def _fields_of(config: JudgeConfig) -> dict[str, Any]:
-    scale = config.score_scale
-    worst, best = (scale.min, scale.max) if scale.higher_is_better else (scale.max, scale.min)
     return {
         "name": config.name,
         "provider": config.provider,
         "model": config.model,
         "prompt_template": config.prompt_template,
-        "scale": ",".join(f"{word}={value:g}" for word, value in scale.labels.items()) or f"{worst:g}-{best:g}",
         "settings": msgspec.json.encode(config.settings).decode(),
+        "scale": write_scale(config.score_scale),
         "parser_kind": config.parser.kind,
         "parser_field": config.parser.field,
     }

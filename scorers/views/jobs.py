@@ -14,7 +14,7 @@ from judges.models import JudgeConfig
 from judges.prompts import CASE_FIELDS, placeholders
 from judges.selectors.configs import judge_configs
 from judges.services.jobs import plan_job
-from judges.views.choices import JudgeChoice
+from judges.views.choices import CallableJudgeChoice
 from organizations.actors import Actor
 from organizations.models import Organization
 from organizations.scopes import Scope
@@ -57,7 +57,7 @@ class ScoreForm(forms.Form):
 
     def __init__(self, request: HttpRequest, organization: Organization) -> None:
         super().__init__(request.POST or None, request.FILES or None)
-        self.fields = {"judge": JudgeChoice(organization), **self.fields}
+        self.fields = {"judge": CallableJudgeChoice(organization), **self.fields}
 
     def as_input(self) -> NewScoreJob:
         given = self.cleaned_data

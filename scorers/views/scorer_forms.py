@@ -4,17 +4,13 @@ from django import forms
 
 from calibration.models import MappingVersion
 from judges.models import JudgeConfig
+from judges.views.choices import JudgeChoice
 from organizations.models import Organization
 from readers.scales import Scale, parse_scale
 from scorers.inputs import ScorerDefinition
 from scorers.models import ScorerVersion
 
 NOT_COMPARABLE = "none"
-
-
-class JudgeField(forms.ModelChoiceField):
-    def label_from_instance(self, judge: JudgeConfig) -> str:
-        return f"{judge.name} (id {judge.id}, scores {judge.score_scale})"
 
 
 class DefinitionForm(forms.Form):
@@ -28,7 +24,7 @@ class DefinitionForm(forms.Form):
         self.own_scale = current.score_scale if current and current.score_scale != current.judge.score_scale else None
         super().__init__(data, initial={"judge": current and current.judge_id, "scale": str(self.own_scale or "")})
         judges = JudgeConfig.objects.of(organization).only("name", "score_scale").order_by("-id")
-        self.fields["judge"] = JudgeField(judges, empty_label=None)
+        self.fields["judge"] = JudgeChoice(judges, empty_label=None)
         self.order_fields(["name", "key", "description", "judge", "scale"])
         self.has_judges = judges.exists()
 

@@ -17,6 +17,7 @@ from core.pagination import NEWEST_FIRST
 from core.ui import formats
 from judges.models import JudgeConfig
 from judges.selectors.configs import judge_configs
+from judges.views.choices import judge_label
 from organizations.actors import Actor
 from organizations.scopes import Scope
 from organizations.views.access import page
@@ -95,7 +96,7 @@ class RunUpload(Purpose):
         judge_id = files.form.initial.setdefault(judge_name, usual[likely[0]] if len(likely) == 1 else "")
         of_judge = [key for key in likely or usual if usual[key] == judge_id] if is_alone else []
         key = next(iter(named or (of_judge if len(of_judge) == 1 else [metric.name])))
-        judges = [(number, f"{judge.name} (#{number}, {judge.score_scale})") for number, judge in self.judges.items()]
+        judges = [(number, judge_label(judge)) for number, judge in self.judges.items()]
         judge_field = select("Judge", [("", "Leave this metric out"), *judges])
         key_field = forms.CharField(required=False, widget=forms.TextInput(REREADS | {"placeholder": key}))
         return MetricRow(
