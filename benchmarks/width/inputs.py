@@ -1,5 +1,6 @@
 """One record of each kind at 1, 10 and 100 times its usual size: the time to write it, and to read it in every way."""
 
+from dataclasses import replace
 from functools import partial
 from statistics import median
 from typing import Any
@@ -25,7 +26,7 @@ def time_sizes(subject: Subject, repeats: int) -> Timings:
     reads = {}
     for times in TIMES:
         lineage = Lineage(subject, times, repeats)
-        sized = Subject(subject.admin, subject.ids | lineage.write())
+        sized = replace(subject, ids=subject.ids | lineage.write())
         reads[str(times)] = dict(read_requests(sized, OF_THESE_RECORDS))
         for name, value in lineage.milliseconds.items():
             timings.setdefault(name, {})[str(times)] = value
