@@ -10,6 +10,7 @@ from django.shortcuts import redirect
 from django.urls import path, reverse
 
 from calibration.inputs import NewMapping
+from calibration.models import AnchorVersion
 from calibration.rules.states import Status
 from calibration.selectors.anchors import anchor_versions
 from calibration.services.fits import approved_anchor_version, fit_mapping
@@ -18,6 +19,8 @@ from calibration.views.drift_tables import metric_of
 from calibration.views.score_sheet import ScoreSheet
 from core.decoding import convert
 from core.ui.pages import form_page, render_page
+from core.ui.table_view import TableView
+from core.ui.tables import Column, Table
 from judges.models import JudgeConfig
 from judges.selectors.configs import judge_configs
 from judges.selectors.providers import judges_with_a_provider
@@ -62,11 +65,21 @@ class FitForm(forms.Form):
 @page(Scope.RUNS_WRITE)
 def choose_anchors(request: HttpRequest, actor: Actor) -> HttpResponse:
     versions = anchor_versions(actor.organization).defer("evidence")
-    approved = list(versions.filter(status=Status.APPROVED).order_by("name"))
-    if len(approved) == 1:
-        return redirect(reverse("mapping-fit", args=[approved[0].id], query=request.GET))
+    approved = versions.filter(status=Status.APPROVED)
+
+    def fit_url(version: AnchorVersion) -> str:
+        return reverse("mapping-fit", args=[version.id], query=request.GET)
+
+    if len(first_two := approved[:2]) == 1:
+        return redirect(fit_url(first_two[0]))
+    columns = [
+        Column("Anchor set", str, link=fit_url, sort="name"),
+        Column("Anchors", "anchor_count", style="number"),
+        Column("Domain", "domain"),
+    ]
+    table = TableView(request, Table("Approved anchors", columns, search=["name", "domain"], order="name"), approved)
     draft = versions.filter(status=Status.DRAFT).order_by("-created_at").first()
-    return render_page(request, "calibration/choose_anchors.html", {"versions": approved, "draft": draft})
+    return render_page(request, "calibration/choose_anchors.html", {"table": table, "draft": draft})
 
 
 @page(Scope.RUNS_WRITE)

@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime, timedelta
 from difflib import SequenceMatcher
+from functools import cache
 from typing import Any
 
 from django.templatetags.static import static
@@ -19,6 +20,7 @@ LONGEST_TEXT = 20_000
 MOST_WORDS_COMPARED = 600
 
 
+@cache
 def icon(name: str) -> str:
     return format_html(
         '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("anchorgate/icons.svg"), name

@@ -74,7 +74,7 @@ def test_fitting_leads_to_whatever_is_missing(admin):
     approved_anchors(admin, THREE)
     assert "Add a judge first" in read(admin, "/calibration/mappings/new")
     approved_anchors(admin, THREE, name="Second")
-    assert "Second v1 3 anchors" in read(admin, "/calibration/mappings/new")
+    assert "Second v1 3" in read(admin, "/calibration/mappings/new")
 
 
 def test_a_drafts_page_shows_both_curves_what_it_replaces_and_a_loosened_threshold(admin):
