@@ -36,7 +36,7 @@ def gate(
     api = Api.from_environment()
     judges = [names.judge(api, name) for name in judge] * (len(key) // len(judge))
     # Before the upload, or a run could be its own baseline.
-    baseline_id = names.run(api, evaluation, baseline)["id"] if baseline is not None else None
+    baseline_id = names.baseline(api, evaluation, baseline, own_label=label)["id"] if baseline is not None else None
     body = _read_run(file, options, key, judges, metric) | {"label": label}
     if scores_only:
         del body["cases"]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from cli.client import output
 from cli.client.api import Api, Record
 from cli.client.commands import CommandError
+from cli.client.reports import LETS_THROUGH
 
 if TYPE_CHECKING:
     from readers.scales import Scale
@@ -95,10 +96,25 @@ def evaluation_or_new(api: Api, name: str, *, unless_gated: Sequence[str] = ()) 
     return created
 
 
-def run(api: Api, evaluation_name: str, label: str) -> Record:
-    """The newest run with the label."""
-    found = api.newest(f"{_evaluation_path(api, evaluation_name)}/runs", label=label)
-    return _found(found, f"'{evaluation_name}' has no run labelled '{label}'. Upload one with `gate --label`.")
+def baseline(api: Api, evaluation_name: str, label: str, *, own_label: str | None) -> Record:
+    """The newest run with the label.
+
+    For a run of that same label, those that the gate held are passed over. Otherwise running a failed job again would
+    compare the release with itself, and pass it.
+    """
+    if not label:
+        raise CommandError("--baseline is empty. Give the label of an earlier run, or leave the option out.")
+    for run in api.every(f"{_evaluation_path(api, evaluation_name)}/runs", label=label):
+        if label != own_label or not _was_held(api, run):
+            return run
+        output.warn(f"Run {run['id']} was held, so it is not the baseline. To accept it, upload it with no --baseline.")
+    missing = f"'{evaluation_name}' has no run labelled '{label}' to compare with. Upload one with `gate --label`."
+    raise CommandError(missing, "NOT_FOUND")
+
+
+def _was_held(api: Api, run: Record) -> bool:
+    verdict = api.newest(f"/api/runs/{run['id']}/verdicts")
+    return bool(verdict and verdict["baselineRunId"] and verdict["verdict"] not in LETS_THROUGH)
 
 
 def proposed_thresholds(api: Api, key: str, evaluation_name: str | None) -> list[Record]:

@@ -50,6 +50,33 @@ def test_a_run_is_not_its_own_baseline(terminal, gate):
     assert gate(scores(30), "--label", "main", "--baseline", "main", expect=1)["verdict"] == "fail"
 
 
+def test_running_a_failed_job_again_does_not_pass_it(terminal, gate):
+    good = gate(scores(60), "--label", "main")
+    require(terminal, "--max-regression", 5)
+    for _ in range(3):
+        verdict = gate(scores(30), "--label", "main", "--baseline", "main", expect=1)
+        assert (verdict["verdict"], verdict["baselineRunId"]) == ("fail", good["runId"])
+
+
+def test_a_branch_is_not_blamed_for_a_drop_on_main(terminal, gate):
+    gate(scores(60), "--label", "main")
+    require(terminal, "--max-regression", 5)
+    gate(scores(30), "--label", "main", "--baseline", "main", expect=1)
+    assert gate(scores(30), "--label", "branch", "--baseline", "main")["verdict"] == "pass"
+
+
+def test_a_drop_is_accepted_by_uploading_it_with_no_baseline(terminal, gate):
+    gate(scores(60), "--label", "main")
+    require(terminal, "--max-regression", 5)
+    assert gate(scores(30), "--label", "main", expect=1)["verdict"] == "blocked"
+    assert gate(scores(30), "--label", "main", "--baseline", "main")["verdict"] == "pass"
+
+
+def test_an_empty_baseline_does_not_stand_for_the_runs_without_a_label(gate):
+    gate(scores(60))
+    assert "--baseline is empty" in gate(scores(60), "--baseline", "", expect=2)["error"]["message"]
+
+
 def test_nothing_is_stored_when_the_gate_cannot_run(gate, admin):
     assert "Row 62" in gate(scores(60, "bad,101\n"), expect=2)["error"]["message"]
     assert admin.get("/api/evaluations")["data"] == []
