@@ -16,6 +16,7 @@ Request = Callable[[], Any]
 # Milliseconds, by the request's name and then by organization.
 Timings = dict[str, dict[str, float]]
 
+TIMED_ONCE_FROM = 2000  # Milliseconds.
 FOR_ANYONE = ("/accounts/password/reset/", "/api/docs", "/api/schema", "/healthz", "/readyz")
 
 
@@ -36,7 +37,7 @@ def time_requests(requests: dict[str, dict[str, Request]], repeats: int) -> Timi
         samples = defaultdict(list)
         for _ in range(repeats):
             for organization, by_name in requests.items():
-                if name in by_name:
+                if name in by_name and min(samples.get(organization, [0])) < TIMED_ONCE_FROM:
                     samples[organization].append(timed(by_name[name])[0])
         timings[name] = {organization: median(values) for organization, values in samples.items()}
     return timings
