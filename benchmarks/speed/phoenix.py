@@ -23,7 +23,8 @@ from benchmarks.speed.data import ROWS, Case, made_up_cases
 from benchmarks.speed.timing import Client, idle_megabytes_of, wait_for_page
 from config.database.embedded import SUPERUSER, EmbeddedPostgres
 
-BATCH = 1000
+# Each is stored before the next is sent: with 9,000 annotations waiting, Phoenix's statement fails and they are lost.
+BATCH = 5000
 MOMENT = "2026-01-01T00:00:00Z"
 
 
@@ -78,7 +79,7 @@ class PhoenixInstallation:
 
     def wait_for_rows(self, table: str, wanted: int) -> None:
         """Phoenix stores batches after it has answered. Its database tells when, without taking any of its time."""
-        deadline = time.monotonic() + 1800
+        deadline = time.monotonic() + 600
         with psycopg.connect(self.postgres.conninfo(SUPERUSER, "postgres"), autocommit=True) as connection:
             while connection.execute(f"SELECT count(*) FROM {table}").fetchall() != [(wanted,)]:
                 assert time.monotonic() < deadline, f"Phoenix did not store {wanted} {table}"
@@ -119,7 +120,7 @@ class Phoenix:
 
     def time_read(self, rows: int) -> float:
         self._ensure_run()
-        read = self.client.get(f"/v1/projects/run-1/span_annotations?identifier=quality&limit={rows}")
+        read = self.client.get(f"/v1/projects/run-{self._runs}/span_annotations?identifier=quality&limit={rows}")
         assert len(read.json["data"]) == rows
         return read.seconds
 
@@ -137,7 +138,7 @@ class Phoenix:
         started = time.perf_counter()
         for start in range(0, len(rows), BATCH):
             self.client.post(path, data=rows[start : start + BATCH])
-        self.installation.wait_for_rows(table, self._runs * ROWS)
+            self.installation.wait_for_rows(table, (self._runs - 1) * ROWS + start + BATCH)
         return time.perf_counter() - started
 
 

@@ -11,7 +11,8 @@ from benchmarks.speed.bench import Bench
 from benchmarks.speed.data import ROWS, USUAL_ANCHORS, two_releases
 
 # How many times a piece of work is done, by about how long it takes.
-FOR_MINUTES, FOR_SECONDS, FOR_TENTHS, FOR_MILLISECONDS = 2, 3, 7, 300
+FOR_MINUTES, FOR_SECONDS, FOR_TENTHS, FOR_MILLISECONDS = 2, 3, 7, 1000
+A_TURN = 100
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,15 @@ class Line:
 
 def median_of(repeats: int, measure: Callable[[], float]) -> float:
     return median(measure() for _ in range(repeats))
+
+
+def in_turns(repeats: int, ours: Callable[[], float], theirs: Callable[[], float] | None) -> tuple[float, float | None]:
+    """The two medians. A machine's speed wanders from second to second, so short work takes turns."""
+    seconds: dict[Callable[[], float], list[float]] = {measure: [] for measure in (ours, theirs) if measure}
+    for done in range(0, repeats, A_TURN):
+        for measure, taken in seconds.items():
+            taken += [measure() for _ in range(min(A_TURN, repeats - done))]
+    return median(seconds[ours]), median(seconds[theirs]) if theirs else None
 
 
 def start(bench: Bench) -> Iterator[Line]:
@@ -57,14 +67,14 @@ def anchors(bench: Bench) -> Iterator[Line]:
 
 def read(bench: Bench) -> Iterator[Line]:
     for rows, repeats, target in ((ROWS, FOR_TENTHS, 20), (100, FOR_MILLISECONDS, 2)):
-        ours = median_of(repeats, partial(bench.anchorgate.time_read, rows))
-        theirs = median_of(repeats, partial(bench.phoenix.time_read, rows)) if bench.has_peers else None
+        peer = partial(bench.phoenix.time_read, rows) if bench.has_peers else None
+        ours, theirs = in_turns(repeats, partial(bench.anchorgate.time_read, rows), peer)
         yield Line(f"Read {rows:,} results", ours, "Phoenix", theirs, times_better=target)
 
 
 def write(bench: Bench) -> Iterator[Line]:
-    ours = median_of(FOR_MILLISECONDS, bench.anchorgate.time_write)
-    theirs = median_of(FOR_MILLISECONDS, bench.phoenix.time_write) if bench.has_peers else None
+    peer = bench.phoenix.time_write if bench.has_peers else None
+    ours, theirs = in_turns(FOR_MILLISECONDS, bench.anchorgate.time_write, peer)
     yield Line("Write one result", ours, "Phoenix", theirs, times_better=2)
 
 
