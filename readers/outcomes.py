@@ -15,7 +15,8 @@ FAILURES = {
 }
 STATUSES = {
     **dict.fromkeys(("ok", "success", "succeeded", "completed", "scored"), "ok"),
-    **dict.fromkeys(("failed", "failure"), "error"),
+    **dict.fromkeys(("failed", "failure", "api_error", "exception", "rate_limited", "rate limited"), "error"),
+    **dict.fromkeys(("parse_failed", "parse_failure", "refusal"), "malformed"),
     **FAILURES,
 }
 PARSED = {**dict.fromkeys((*YES, "1", "1.0"), "ok"), **dict.fromkeys((*NO, "0", "0.0"), "malformed")}

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from readers.cells import as_text, is_blank
 from readers.errors import Problem, ReadError, quote, quote_some
+from readers.headers import score_origin, simplify
 from readers.keys import anchor_keys, case_keys
 from readers.metrics import Metric, Score
 from readers.reading import Reading
@@ -84,3 +85,9 @@ def _shaper(shape: type[Outcome], reading: Reading, metric: Metric) -> Callable[
         return shape(key, raw_score=to_raw(score.value)) if to_raw else shape(key, score=float(score.value))
 
     return outcome
+
+
+def renaming(metric: Metric, key: str) -> list[str]:
+    """A caution, where a metric with a name of its own is about to be stored under another."""
+    renamed = not score_origin(metric.name) and simplify(metric.name) != simplify(key)
+    return [f"The file's {metric.name} is stored as {key}."] if renamed else []

@@ -66,7 +66,7 @@ def _read_run(
     from msgspec.structs import replace
 
     from readers.reading import interpret
-    from readers.results import to_run
+    from readers.results import renaming, to_run
     from readers.shapes import Case
 
     # With several keys, each must find its own metric: one metric must not stand in for all.
@@ -78,6 +78,8 @@ def _read_run(
         if metrics:
             reading = interpret(reading.table, replace(reading.options, metric=name, judge_scale=names.scale_of(judge)))
         run = to_run(reading, likely_metric=key)
+        if name is None:
+            output.warn(*renaming(reading.only_metric("judge", likely_name=key), key))
         metrics.append({"key": key, "judgeConfigId": judge["id"], "results": run.results})
         cases |= {case.case_key: case for case in run.cases}
     return {"cases": list(cases.values()) or None, "metrics": metrics}

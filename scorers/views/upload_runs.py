@@ -22,9 +22,9 @@ from organizations.actors import Actor
 from organizations.scopes import Scope
 from organizations.views.access import page
 from readers.errors import Problem, ReadError
-from readers.headers import score_origin, simplify
+from readers.headers import simplify
 from readers.metrics import Metric
-from readers.results import to_run
+from readers.results import renaming, to_run
 from readers.shapes import Case
 from scorers.inputs import MAX_METRICS, NewRun
 from scorers.models import Evaluation
@@ -112,8 +112,7 @@ class RunUpload(Purpose):
         withheld = [each for each in resolve(self.actor.organization, sources) if each.withheld]
         cautions = [f"{each.key} will be stored raw. {each.withheld.message}" for each in withheld if each.withheld]
         for metric, stored in zip(metrics, new.metrics, strict=True):
-            if not score_origin(metric.name) and simplify(metric.name) != simplify(stored.key):
-                cautions.append(f"The file's {metric.name} will be stored as {stored.key}.")
+            cautions += renaming(metric, stored.key)
         if missing := sorted(self.last_run.keys() - {metric.key for metric in new.metrics}):
             cautions.append(f"The last run also had {', '.join(missing)}. A gate on a metric that a run lacks blocks.")
         if not new.cases:

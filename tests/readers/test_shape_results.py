@@ -46,6 +46,13 @@ def test_a_failed_test_is_still_a_score():
     assert outcomes("id,score,status\na,0,failed\nb,90,passed\n") == [{"score": 0}, {"score": 90}]
 
 
+def test_a_column_of_nothing_but_failures_is_still_a_status():
+    assert outcomes("id,score,status\na,0,rate_limited\nb,0,refusal\n") == [
+        {"status": "error"},
+        {"status": "malformed"},
+    ]
+
+
 def test_an_unknown_status_is_not_taken_for_success():
     with pytest.raises(ReadError, match="Row 3, column 'status': 'throttled' does not say"):
         outcomes("id,score,status\na,9,ok\nb,0,throttled\n")
