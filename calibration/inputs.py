@@ -5,11 +5,11 @@ from uuid import UUID
 
 from msgspec import Meta
 
-from calibration.rules.anchors import MOST_ANCHORS, AnchorContent, Label
+from calibration.rules.anchors import MOST_ANCHORS, AnchorContent
 from calibration.rules.observations import Observation
 from calibration.stats.curves import Method
 from calibration.stats.drift_thresholds import RequestedThresholds
-from core.structs import Input, IntegerId, Name, Percent, Rationale
+from core.structs import Input, IntegerId, Label, Name, Percent, Rationale
 
 MOST_REPEATS = 19
 

@@ -44,10 +44,6 @@ class TooLargeError(AnchorgateError):
     code, status = "PAYLOAD_TOO_LARGE", 413
 
 
-class RateLimitedError(AnchorgateError):
-    code, status = "RATE_LIMITED", 429
-
-
 class UnavailableError(AnchorgateError):
     code, status = "SERVICE_UNAVAILABLE", 503
 

@@ -12,6 +12,7 @@ MAX_EXACT_INTEGER = 2**53 - 1
 UNSTORABLE_TEXT = re.compile("[\x00\ud800-\udfff]")
 
 Name = Annotated[str, Meta(min_length=1, max_length=200, pattern=r"\S")]
+Label = Annotated[str, Meta(max_length=200)]
 Key = Annotated[str, Meta(min_length=1, max_length=500)]
 Percent = Annotated[float, Meta(ge=0, le=100)]
 IntegerId = Annotated[int, Meta(ge=1, le=MAX_EXACT_INTEGER)]

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from msgspec import Meta
 
-from core.structs import Input, IntegerId, Key, Name, Rationale, ensure_storable
+from core.structs import Input, IntegerId, Key, Label, Name, Rationale, ensure_storable
 from judges.scores import ReportedScore
 from readers.scales import Scale
 
@@ -13,7 +13,6 @@ MAX_RESULTS = 500_000
 MAX_METRICS = 200
 
 Description = Annotated[str, Meta(max_length=2000)]
-Label = Annotated[str, Meta(max_length=200)]
 
 
 class NewEvaluation(Input):

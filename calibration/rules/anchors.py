@@ -11,14 +11,13 @@ import msgspec
 
 from core.errors import InvalidError, name_some
 from core.hashing import canonical_json, content_hash
-from core.structs import Input, Key, Name, Percent, ensure_storable
+from core.structs import Input, Key, Label, Name, Percent, ensure_storable
 
 FEWEST_ANCHORS = 3
 MOST_ANCHORS = 50_000
 MAX_METADATA_BYTES = 16 * 1024
 
 SourceType = Literal["manual", "review", "dataset", "golden_case"]
-Label = Annotated[str, msgspec.Meta(max_length=200)]
 
 
 class Rating(Input):

@@ -39,7 +39,7 @@ def create_anchor_set(*, actor: Actor, new: NewAnchorSet) -> AnchorVersion:
 def create_anchor_version(*, actor: Actor, set_id: UUID, new: NewAnchorVersion) -> AnchorVersion:
     actor.require(Scope.EVAL_WRITE)
     anchor_set = anchor_sets(actor.organization).find(set_id)
-    lock(f"anchor-set:{set_id}")
+    lock_anchor_set(set_id)
     parent = anchor_set.versions.latest("version")
     ensure_parent_is_newest(anchor_versions(actor.organization), new.parent_version_id, parent)
     fields = {name: getattr(parent if getattr(new, name) is None else new, name) for name in INHERITED}
@@ -61,6 +61,11 @@ def review_anchor_version(*, actor: Actor, version_id: UUID, review: ReviewInput
     summary = f"{review.decision.capitalize()} the anchors {version}"
     record_activity(actor=actor, kind=f"anchors.{review.decision}", summary=summary, path=version.get_absolute_url())
     return version
+
+
+def lock_anchor_set(set_id: UUID) -> None:
+    """Holds the set's newest version still until the transaction ends."""
+    lock(f"anchor-set:{set_id}")
 
 
 def _write_version(

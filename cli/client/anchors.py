@@ -8,6 +8,7 @@ from cli.client import names, output
 from cli.client.api import Api, Record
 from cli.client.commands import AsJson, command
 from cli.client.files import File, FileOptions, Metric
+from core.words import counted
 
 if TYPE_CHECKING:
     from readers.shapes import Anchor
@@ -37,7 +38,7 @@ def anchors(
         "scoreScaleVersion": scale_version,
         "decisionBoundary": boundary,
     }
-    with output.progress(f"Uploading {output.counted(len(found), 'anchor')}"):
+    with output.progress(f"Uploading {counted(len(found), 'anchor')}"):
         existing = names.anchor_set(api, name)
         if existing is None:
             version = api.post(names.ANCHOR_SETS, {"name": name, "anchors": found, **settings})["version"]
@@ -49,7 +50,7 @@ def anchors(
     if as_json:
         output.print_json(version)
         return
-    count = output.counted(version["anchorCount"], "anchor")
+    count = counted(version["anchorCount"], "anchor")
     output.say(f"'{version['name']}' version {version['version']} ({version['status']}): {count}.")
     output.say(*(f"  {warning['message']}" for warning in version["evidence"]["warnings"]))
     output.say(f"{'An admin reviews it at' if version['status'] == 'draft' else 'See'} {api.link(version)}")

@@ -11,6 +11,7 @@ from cli.client import output
 from cli.client.api import Api, Record
 from cli.client.commands import SAID_NO, AsJson, CommandError, command
 from cli.client.files import read_bytes
+from core.words import counted
 
 if TYPE_CHECKING:
     from gates.bundles.format import Bundle
@@ -97,7 +98,7 @@ def _show(file: Path, summary: Record) -> None:
             ("Verdict", f"{summary['verdict']}, on {summary['evaluation']}, {summary['run']}{against}"),
             ("Id", summary["verdictId"]),
             ("Decided", summary["decidedAt"]),
-            ("Checked", ", ".join(output.counted(count, things[:-1]) for things, count in summary["checked"].items())),
+            ("Checked", ", ".join(counted(count, things[:-1]) for things, count in summary["checked"].items())),
             ("Evidence digest", summary["evidenceDigest"]),
         ]
     )

@@ -11,6 +11,7 @@ from cli.client.commands import SAID_NO, AsJson, CommandError, command
 from cli.client.files import FileOptions, Metric
 from cli.client.observations import Files
 from cli.client.output import number
+from core.words import counted
 
 MAPPING_HELP = "KEY for the approved mapping, KEY@2 for a version, or an id."
 
@@ -111,9 +112,7 @@ def _title(mapping: Record) -> str:
 
 def _show_fit(api: Api, mapping: Record) -> None:
     statistics = mapping["statistics"]
-    sample = (
-        f"{output.counted(statistics['anchorCount'], 'anchor')} and {output.counted(statistics['runCount'], 'run')}"
-    )
+    sample = f"{counted(statistics['anchorCount'], 'anchor')} and {counted(statistics['runCount'], 'run')}"
     output.say(f"{_title(mapping)} ({mapping['status']}), fitted to {sample}.")
     rows = []
     if held_out := statistics["heldOut"]:
@@ -134,7 +133,7 @@ def _show_fit(api: Api, mapping: Record) -> None:
 
 
 def _show_drift(api: Api, mapping: Record, event: Record, state: str) -> None:
-    output.headline(event["status"], f"{_title(mapping)}, {output.counted(event['sampleSize'], 'anchor')}")
+    output.headline(event["status"], f"{_title(mapping)}, {counted(event['sampleSize'], 'anchor')}")
     rows = [
         (re.sub("([A-Z])", r" \1", name).capitalize(), number(value, ".3f"), number(event["thresholds"][name], ".3f"))
         for name, value in event["metrics"].items()

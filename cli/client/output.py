@@ -47,10 +47,6 @@ def number(value: float | None, pattern: str = ".1f") -> str:
     return "-" if value is None else format(value, pattern)
 
 
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
-
-
 @contextmanager
 def progress(doing: str) -> Iterator[Callable[[str], None]]:
     """A spinner on a terminal, and a function that changes its text. A log gets nothing."""

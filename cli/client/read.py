@@ -7,6 +7,7 @@ import typer
 from cli.client import output
 from cli.client.commands import COULD_NOT_RUN, AsJson, command, explain
 from cli.client.files import File, FileOptions, Metric
+from core.words import counted
 
 if TYPE_CHECKING:
     from readers.reading import Reading
@@ -52,7 +53,7 @@ def _summary(reading: "Reading") -> dict[str, Any]:
 
 
 def _show(reading: "Reading") -> None:
-    output.say(f"{reading.format}, {output.counted(reading.rows, reading.table.unit)}", "")
+    output.say(f"{reading.format}, {counted(reading.rows, reading.table.unit)}", "")
     columns: list[tuple[str, str]] = [*reading.layout.roles.items()]
     columns += [("score", ", ".join(group)) for group in reading.layout.scores.values()]
     columns += [("not used", ", ".join(reading.unused_columns))] if reading.unused_columns else []

@@ -7,9 +7,10 @@ from statistics import fmean
 from calibration.rules.comparability import Reason
 from calibration.stats.assessment import Assessment, Cause, Finding, Side
 from calibration.stats.values import Estimate
+from core.words import counted
 from gates.rules.facts import Limits, MetricFacts, SpotCheckFacts
 from gates.rules.measuring import change_check, level_check
-from gates.rules.outcomes import Outcome, counted
+from gates.rules.outcomes import Outcome
 
 FIRST_BATCH = 20
 DOUBTS = {

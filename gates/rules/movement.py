@@ -5,7 +5,7 @@ from enum import StrEnum
 from uuid import UUID
 
 from core.structs import Value
-from gates.rules.outcomes import counted
+from core.words import counted
 
 
 class Mover(StrEnum):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from calibration.rules.comparability import Reason
 from calibration.rules.states import DriftState
 from calibration.stats.runs import CaseCounts
+from core.words import counted
 from gates.rules.facts import MetricFacts
 from gates.rules.measuring import compare_with_baseline
-from gates.rules.outcomes import counted
 
 
 def notes(metric: MetricFacts, cases: CaseCounts | None) -> Iterator[Reason]:

@@ -55,7 +55,3 @@ def worst(outcomes: set[Outcome]) -> Outcome:
 
 def evidence_digest(facts: VerdictFacts, decision: Decision) -> str:
     return content_hash({"facts": facts, "decision": decision})
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -9,9 +9,8 @@ from calibration.models import AnchorSet, AnchorVersion
 from calibration.rules.anchors import MOST_ANCHORS, hash_anchors, in_key_order
 from calibration.selectors.anchor_bases import version_to_build_on
 from calibration.selectors.anchors import anchor_contents, anchor_sets
-from calibration.services.anchors import create_anchor_set, create_anchor_version
+from calibration.services.anchors import create_anchor_set, create_anchor_version, lock_anchor_set
 from core.errors import ConflictError
-from core.locks import lock
 from gates.labelling_inputs import NewPromotion
 from gates.rules.promotion import RatedCase, add_to_anchors
 from gates.selectors.labelling import finished_cases, has_text, labelled_answers, labelling_jobs
@@ -54,7 +53,7 @@ def _promote(
     if anchor_set is None:
         return create_anchor_set(actor=actor, new=NewAnchorSet(name=name, anchors=add_to_anchors([], cases, source)))
     # The lock that a new version takes, so that none comes between reading the anchors and writing them.
-    lock(f"anchor-set:{anchor_set.id}")
+    lock_anchor_set(anchor_set.id)
     base = version_to_build_on(anchor_set)
     anchors = in_key_order(add_to_anchors(anchor_contents(base), cases, source))
     if hash_anchors(anchors)[0] == base.content_hash:

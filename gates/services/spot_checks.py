@@ -10,9 +10,9 @@ from django.db import transaction
 
 from core.errors import ConflictError, InvalidError
 from core.locks import lock
+from core.words import counted
 from gates.inputs import NewSpotCheck, NewSpotCheckLabel
 from gates.models import SpotCheck, SpotCheckBatch, SpotCheckItem, SpotCheckLabel
-from gates.rules.outcomes import counted
 from gates.rules.sampling import MOST_DRAWN, draw, draw_key
 from gates.selectors.runs import run_and_baseline
 from gates.selectors.spot_checks import items_of, spot_checks

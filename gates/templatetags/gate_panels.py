@@ -8,8 +8,8 @@ from django import template
 from calibration.models import MappingVersion
 from core.pagination import NEWEST_FIRST
 from core.ui import charts
+from core.words import counted
 from gates.models import ThresholdStatus
-from gates.rules.outcomes import counted
 from gates.rules.trends import TrendPoint
 from gates.selectors.release_gates import release_gates
 from gates.selectors.spot_checks import spot_checks

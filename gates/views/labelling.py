@@ -16,10 +16,10 @@ from core.ui import formats, html
 from core.ui.pages import form_page, render_page
 from core.ui.table_view import TableView
 from core.ui.tables import Column, Filter, Table
+from core.words import counted
 from gates.labelling_inputs import USUAL_SIZE, NewPromotion
 from gates.models.labelling import JOB_STATUSES, SCORED, WANTS_LABELS, LabellingCase, LabellingJob
 from gates.rules.labelling_scales import as_given, describe_scale
-from gates.rules.outcomes import counted
 from gates.selectors.labelling import cases_in, labelling_jobs, labels_by_rater, open_jobs, ratings_of
 from gates.selectors.spot_checks import open_spot_checks, spot_checks
 from gates.services import promotion

@@ -13,10 +13,10 @@ from core.responses import json_response
 from core.structs import Record
 from core.ui import formats
 from core.ui.pages import form_page
+from core.words import counted
 from gates.labelling_inputs import DeskRequest
 from gates.models import SpotCheck
 from gates.rules.labelling_scales import choices_on, score_from_raw
-from gates.rules.outcomes import counted
 from gates.selectors.labelling import has_text, labelling_jobs, usual_guide
 from gates.selectors.spot_checks import spot_checks
 from gates.services.labelling_desk import CHANGEABLE_FOR, Subject, finish_labelling, set_guide, visit_desk

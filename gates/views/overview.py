@@ -11,8 +11,8 @@ from calibration.models import AnchorVersion, MappingVersion
 from calibration.rules.states import JudgeState, Status
 from core.pagination import NEWEST_FIRST
 from core.ui.pages import render_page
+from core.words import counted
 from gates.models import Threshold, ThresholdStatus
-from gates.rules.outcomes import counted
 from gates.selectors import overview as selectors
 from gates.selectors.labelling import open_jobs
 from gates.selectors.spot_checks import open_spot_checks

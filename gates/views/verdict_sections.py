@@ -11,10 +11,11 @@ from calibration.rules.states import JudgeState
 from calibration.selectors.mappings import mappings
 from core.ui import charts, html
 from core.ui.charts import ChainLink
+from core.words import counted
 from gates.models import ReleaseGate, SpotCheck, Threshold, Verdict
 from gates.rules.facts import Limits, MetricFacts
 from gates.rules.movement import Movement
-from gates.rules.outcomes import MetricOutcome, Outcome, counted
+from gates.rules.outcomes import MetricOutcome, Outcome
 from gates.selectors.movement import movements
 from gates.selectors.release_gates import release_gates
 from gates.selectors.spot_checks import open_spot_checks

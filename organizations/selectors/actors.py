@@ -23,7 +23,7 @@ def actor_for(user: User, organization_id: UUID | str | None = None) -> Actor | 
 
 
 def actor_for_key(secret: str) -> tuple[Actor, ApiKey] | None:
-    """A key may do what both its scopes and its owner may do now."""
+    """A key holds a scope only while its owner holds it too."""
     [key] = _key_with_hash(hash_key(secret)) or [None]
     if key is None or not key.is_usable or key.role is None or not key.created_by.is_active:
         return None

@@ -7,10 +7,8 @@ from core.fields import StructField
 from core.guards import Requires
 from judges.models import JudgeConfig
 from organizations.models import UuidEvidence
-from organizations.models.reviews import reviewed_by_an_admin
+from organizations.models.reviews import BY_AN_ADMIN
 from readers.scales import Scale
-
-BY_AN_ADMIN = reviewed_by_an_admin(name="").options["condition"]
 
 
 class ComparabilityStatus(models.TextChoices):

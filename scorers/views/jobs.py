@@ -19,7 +19,8 @@ from organizations.actors import Actor
 from organizations.models import Organization
 from organizations.scopes import Scope
 from organizations.views.access import page, refusals_shown_on
-from scorers.job_inputs import NewJudgement, NewScoreJob, cases_from_file
+from scorers.case_files import cases_from_file
+from scorers.job_inputs import NewJudgement, NewScoreJob
 from scorers.selectors.runs import evaluations
 from scorers.services.jobs import ScoreJob, ScoreRequest, evaluate_case, start_scoring
 from scorers.views.evaluations import crumbs_to

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from gates.rules.outcomes import counted
+from core.words import counted
 from gates.selectors.audit import Audit
 from organizations.models import Organization
 from readers.errors import printable
