@@ -124,7 +124,8 @@ def test_a_list_takes_a_few_queries_and_counts_nothing(admins, admin, receiver):
     def queries(path):
         with CaptureQueriesContext(connection) as captured:
             client.get(path)
-        assert not [query for query in captured if re.search(r"COUNT\(|DISTINCT|OFFSET", query["sql"])], path
+        # psycopg reports no text for a prepared statement, which here is the look-up of the membership.
+        assert not [query for query in captured if re.search(r"COUNT\(|DISTINCT|OFFSET", query["sql"] or "")], path
         return len(captured)
 
     client, lists = admin.client, [each.url("changelist") for each in admins]
