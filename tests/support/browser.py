@@ -83,6 +83,8 @@ def new_page(live_server, browser, console_errors):
 
 def assert_accessible(page):
     """No serious or critical axe-core finding, and nothing that makes the whole page scroll sideways."""
+    # What waits for an answer is dimmed, and would fail on contrast.
+    expect(page.locator(".htmx-request, .htmx-settling")).to_have_count(0)
     found = Axe().run(page, options={"resultTypes": ["violations"], "preload": 0}).response["violations"]
     grave = [
         f"{finding['id']}: {[node['html'][:160] for node in finding['nodes'][:3]]}"
