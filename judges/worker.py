@@ -21,9 +21,9 @@ logger = logging.getLogger(__name__)
 TICK_SECONDS = 2
 
 
-def run_worker(*, handle_signals: bool = True) -> None:
+def run_worker() -> None:
     """Works until SIGTERM or SIGINT. Jobs that are running then stop, and the next worker takes them up."""
-    asyncio.run(_work(handle_signals))
+    asyncio.run(_work())
 
 
 def worker_app() -> DjangoApp:
@@ -46,9 +46,9 @@ def run_chores() -> None:
     connection.close()
 
 
-async def _work(handle_signals: bool) -> None:
+async def _work() -> None:
     stopping = asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGINT) if handle_signals else ():
+    for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     async with worker_app().open_async() as worker:
         serve = partial(

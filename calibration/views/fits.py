@@ -50,7 +50,7 @@ class FitForm(forms.Form):
     def thresholds(self) -> list[forms.BoundField]:
         return [self[name] for name in THRESHOLDS]
 
-    def new_mapping(self, version_id: UUID, sheet: ScoreSheet) -> NewMapping:
+    def new_mapping(self, version_id: UUID, scores: dict[str, Any]) -> NewMapping:
         judge: JudgeConfig = self.cleaned_data["judge"]
         body = {
             "mappingKey": self.cleaned_data["mapping_key"],
@@ -59,7 +59,7 @@ class FitForm(forms.Form):
             "method": self.cleaned_data["method"],
             "driftThresholds": {sent_as: self.cleaned_data[name] for name, sent_as in THRESHOLDS.items()},
         }
-        return convert(body | sheet.observations(judge.score_scale), NewMapping)
+        return convert(body | scores, NewMapping)
 
 
 @page(Scope.RUNS_WRITE)
@@ -90,7 +90,8 @@ def fit_typed_scores(request: HttpRequest, actor: Actor, version_id: UUID) -> Ht
     sheet = ScoreSheet(version, request.POST, runs=2)
     if form.is_valid():
         with refusals_shown_on(form):
-            mapping = fit_mapping(actor=actor, new=form.new_mapping(version_id, sheet))
+            scores = sheet.observations(form.cleaned_data["judge"].score_scale)
+            mapping = fit_mapping(actor=actor, new=form.new_mapping(version_id, scores))
             messages.success(request, f"{mapping} is fitted and saved as a draft.")
             return redirect(mapping)
     return form_page(

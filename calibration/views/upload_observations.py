@@ -1,8 +1,9 @@
 """Upload a judge's scores of the anchors: to fit a mapping, or to check one for drift."""
 
 from collections.abc import Callable
+from functools import partial
 from statistics import fmean
-from typing import Any
+from typing import cast
 from uuid import UUID
 
 from django import forms
@@ -10,18 +11,17 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.urls import path, reverse
 
-from calibration.inputs import NewDriftCheck, NewMapping
+from calibration.inputs import NewDriftCheck
 from calibration.models import AnchorVersion, MappingVersion
 from calibration.rules.observations import align
 from calibration.selectors.anchors import anchors_of, human_scores
 from calibration.services.drift import checkable_mapping, record_drift
 from calibration.services.fits import approved_anchor_version, fit_mapping
-from calibration.views.fits import THRESHOLDS, FitForm
+from calibration.views.fits import FitForm
 from calibration.views.mappings import crumbs_to
 from calibration.views.upload_flow import upload_page
 from calibration.views.upload_purpose import FIRST_ROWS, JUDGE_ROLES, Preview, Purpose, as_request
 from calibration.views.upload_reading import REREADS, OpenedFiles
-from core.decoding import convert
 from core.ui import formats
 from judges.models import JudgeConfig
 from judges.selectors.configs import judge_configs
@@ -60,23 +60,15 @@ class FitUpload(Purpose):
             files.read_chosen_metric()
             raise ReadError(Problem("choose the judge that gave these scores", fix="columns"))
         key = given.get("mapping_key", "")
-        preview = _preview(files, self.version, given["judge"], key, lambda scores: self._store(given, scores))
+        preview = _preview(files, self.version, given["judge"], key, partial(self._store, cast(FitForm, details)))
         if len(preview.headers) == 3:
             preview.cautions.append(
                 "With one run the judge cannot gate yet. Add a second to measure how much it varies."
             )
         return preview
 
-    def _store(self, given: dict[str, Any], scores: NewDriftCheck) -> str:
-        body = {
-            "mappingKey": given["mapping_key"],
-            "calibrationSetVersionId": self.version.id,
-            "judgeConfigId": given["judge"].id,
-            "method": given["method"],
-            "driftThresholds": {sent_as: given[name] for name, sent_as in THRESHOLDS.items()},
-            "observations": [],
-        }
-        new = convert(body, NewMapping)
+    def _store(self, form: FitForm, scores: NewDriftCheck) -> str:
+        new = form.new_mapping(self.version.id, {"observations": []})
         new.observations, new.repeats = scores.observations, scores.repeats
         mapping = fit_mapping(actor=self.actor, new=new)
         messages.success(self.request, f"{mapping} is fitted and saved as a draft.")

@@ -12,11 +12,11 @@ from scorers.models import Scoring
 def movement(after: Scoring, before: Scoring | None) -> Movement:
     """Read afresh each time, so that a check made after the fall can explain it."""
     assert after.mapping_id
-    scored_at = _scored_at(after)
+    scored_at = scoring_time(after)
     events = DriftEvent.objects.filter(mapping_id=after.mapping_id)
     first_after = events.filter(created_at__gte=scored_at).order_by("sequence").values_list("created_at", flat=True)
     window = events.matching(
-        created_at__gte=min(_scored_at(before), scored_at) if before else None, created_at__lte=first_after.first()
+        created_at__gte=min(scoring_time(before), scored_at) if before else None, created_at__lte=first_after.first()
     )
     checks = window.aggregate(
         stable=Count("id", filter=Q(status="stable")),
@@ -45,7 +45,7 @@ def movements(verdict: Verdict) -> dict[str, Movement]:
     }
 
 
-def _scored_at(scoring: Scoring) -> datetime:
+def scoring_time(scoring: Scoring) -> datetime:
     """The judge did its work for the imported run, not for a recalibration of it."""
     assert scoring.run
     return (scoring.run.original or scoring.run).created_at

@@ -7,6 +7,7 @@ from calibration.models import MappingVersion
 from calibration.rules.states import EVER_APPROVED, JudgeState, Status
 from calibration.selectors.mappings import mapping_in_force
 from calibration.stats.judge_only import smallest_regression
+from core.pagination import NEWEST_FIRST
 from core.prepared import prepared
 from core.structs import Value
 from gates.models import Threshold, ThresholdStatus
@@ -81,7 +82,7 @@ def likely_keys(evaluation: Evaluation) -> list[str]:
 
 
 def _recent_metrics(evaluation: Evaluation) -> TenantQuerySet[Scoring]:
-    recent = Run.objects.filter(evaluation=evaluation).order_by("-created_at", "-id")[:RECENT_RUNS]
+    recent = Run.objects.filter(evaluation=evaluation).order_by(*NEWEST_FIRST)[:RECENT_RUNS]
     return Scoring.objects.filter(run__in=recent)
 
 

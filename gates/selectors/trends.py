@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from calibration.models import MappingVersion
 from calibration.selectors.mappings import executable_mappings
 from calibration.stats.judge_only import estimate_level
+from core.pagination import NEWEST_FIRST
 from core.structs import Value
 from gates.rules.movement import Movement
 from gates.rules.trends import TrendPoint, join
-from gates.selectors.movement import movement
+from gates.selectors.movement import movement, scoring_time
 from organizations.models import Organization
 from scorers.models import Evaluation, Run, Scoring
 
@@ -39,7 +40,7 @@ def trends(
 def _newest_scorings(evaluation: Evaluation, key: str | None, count: int) -> dict[str, list[Scoring]]:
     """By key, oldest release first. A recalibration is the same release, and takes the place of its run."""
     imported = Run.objects.filter(evaluation=evaluation, original=None, metric_count__gt=0).matching(metrics__key=key)
-    releases = list(imported.order_by("-created_at", "-id").values_list("id", flat=True)[:count])
+    releases = list(imported.order_by(*NEWEST_FIRST).values_list("id", flat=True)[:count])
     recalibrations = Run.objects.filter(original__in=releases).values_list("id", flat=True)
     rows = Scoring.objects.filter(run__in=[*releases, *recalibrations]).matching(key=key)
     found: dict[str, dict[int, Scoring]] = defaultdict(dict)
@@ -62,7 +63,7 @@ def _point(scoring: Scoring, mapping: MappingVersion | None) -> TrendPoint:
     return TrendPoint(
         run_id=scoring.run.id,
         label=str(scoring.run),
-        created_at=(scoring.run.original or scoring.run).created_at,
+        created_at=scoring_time(scoring),
         mapping_version_id=scoring.mapping_id,
         mapping_version=mapping.version if mapping else None,
         scored=scoring.scored_count,

@@ -18,6 +18,7 @@ from gates.models import SpotCheck
 from gates.models.labelling import SCORED
 from gates.models.spot_checks import STILL_OPEN
 from gates.rules.findings import FIRST_BATCH
+from gates.selectors.labelling import has_text
 from gates.selectors.spot_checks import batches_of, spot_checks
 from gates.services.spot_checks import draw_spot_check
 from gates.views.forms import InputForm, baselines_for, run_label
@@ -102,7 +103,7 @@ def spot_check_detail(request: HttpRequest, actor: Actor, spot_check_id: UUID) -
         "spot_check": spot_check,
         "changeable": spot_check.claims.filter(SCORED).count(),
         "batches": batches_of(spot_check),
-        "has_text": all(run.has_text for run in checked),
+        "has_text": has_text(spot_check),
         "more": min(FIRST_BATCH, min(spot_check.population, MOST_DRAWN) - spot_check.drawn_count),
         "run": newest[0],
         "baseline": newest[1] if spot_check.baseline_run else None,

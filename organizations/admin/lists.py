@@ -8,6 +8,7 @@ from django.contrib.admin.utils import get_fields_from_path
 from django.db import models
 from django.http import HttpRequest
 
+from core.pagination import NEWEST_FIRST
 from core.ui.table_view import TableView
 from core.ui.tables import Column, Filter, Table
 from organizations.admin.values import is_large, label, record_name, record_url, shown
@@ -62,7 +63,7 @@ def _parent(model_admin: Any, request: HttpRequest) -> tuple[str, Any]:
     if not model_admin.needs_parent:
         return "", None
     field = model_admin.parents[0]
-    return field, _parent_admin(model_admin, field).get_queryset(request).order_by("-created_at", "-id").first()
+    return field, _parent_admin(model_admin, field).get_queryset(request).order_by(*NEWEST_FIRST).first()
 
 
 def _table(model_admin: Any, request: HttpRequest) -> Table:

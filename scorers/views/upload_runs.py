@@ -109,8 +109,8 @@ class RunUpload(Purpose):
 
     def _describe(self, new: NewRun, details: forms.Form, metrics: list[Metric]) -> Preview:
         sources = check_run(actor=self.actor, cases=(), metrics=new.metrics)
-        withheld = [each for each in resolve(self.actor.organization, sources) if each.withheld]
-        cautions = [f"{each.key} will be stored raw. {each.withheld.message}" for each in withheld if each.withheld]
+        resolved = resolve(self.actor.organization, sources)
+        cautions = [f"{each.key} will be stored raw. {each.withheld.message}" for each in resolved if each.withheld]
         for metric, stored in zip(metrics, new.metrics, strict=True):
             cautions += renaming(metric, stored.key)
         if missing := sorted(self.last_run.keys() - {metric.key for metric in new.metrics}):
