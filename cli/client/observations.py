@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,9 +33,9 @@ def from_files(
     if len({file.resolve() for file in files}) < len(files):
         raise CommandError("A file is named twice. Repeats show how much the judge varies, so each needs its own run.")
     runs = []
-    for file in files:
+    for file, anchors in zip(files, tee(_anchors(api, version_id), len(files)), strict=True):
         reading = options.read(file, metric=metric, judge_scale=names.scale_of(judge))
-        runs += to_observations(reading, _anchors(api, version_id), likely_metric=key)
+        runs += to_observations(reading, anchors, likely_metric=key)
     return {"observations": runs[0], "repeats": runs[1:]}
 
 
